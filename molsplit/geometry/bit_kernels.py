@@ -1,0 +1,180 @@
+"""What is done with the shared-bit counts: one compiled sweep for each question.
+
+With `triangle`, queries and references start at the same point, and a query meets only the
+references before it.
+"""
+
+import math
+
+import numpy as np
+
+from molsplit.geometry.tiles import TILE, Bits, Tile, count_shared, load_tile
+from molsplit.runtime.compiled import kernel
+
+TANIMOTO, DICE, COSINE = 0, 1, 2
+QUERIES_AT_ONCE = 4
+F = np.float32
+
+
+@kernel(inner=True)
+def _similarity(metric: int, shared: float, size: float, other: float) -> float:
+    """One correctly rounded division, so 7/10 equals 0.7. Keeps the precision of its arguments."""
+    if metric == TANIMOTO:
+        whole = size + other - shared
+    elif metric == DICE:
+        whole = (size + other) * F(0.5)
+    else:
+        whole = math.sqrt(size * other)
+    return shared / (whole if whole > F(0.5) else F(0.5))
+
+
+@kernel(inner=True)
+def _exact(tile: Tile, metric: int, size: int, lane: int) -> float:
+    shared, other = np.float64(tile.shared[lane]), np.float64(tile.sizes[lane])
+    return _similarity(metric, shared, np.float64(size), other)
+
+
+@kernel(inner=True)
+def _rough(tile: Tile, metric: int, size: int, lane: int) -> float:
+    return _similarity(metric, F(tile.shared[lane]), F(size), tile.sizes[lane])
+
+
+@kernel(inner=True)
+def _any_reaches(tile: Tile, metric: int, size: int, floor: float) -> bool:
+    """A vectorised test that spares most tiles the exact one. Errs only towards True."""
+    lowered = F(floor - 1e-6)
+    hits = np.int32(0)
+    for lane in range(TILE):
+        hits = np.int32(hits + np.int32(_rough(tile, metric, size, lane) >= lowered))
+    return bool(hits > 0)
+
+
+@kernel()
+def fill_similarities(tile: Tile, queries: Bits, refs: Bits, metric: int, out: np.ndarray) -> None:
+    for start in range(0, len(refs.rows), TILE):
+        width = load_tile(tile, refs, start)
+        for query in range(len(queries.rows)):
+            size = count_shared(tile, queries, query)
+            for lane in range(width):
+                out[query, np.uint64(start + lane)] = _exact(tile, metric, size, lane)
+
+
+@kernel()
+def keep_nearest(
+    tile: Tile, queries: Bits, refs: Bits, metric: int, best: np.ndarray, index: np.ndarray
+) -> None:
+    """Keep each query's most similar references in falling order. Ties go to the earliest."""
+    last = best.shape[1] - 1
+    for start in range(0, len(refs.rows), TILE):
+        width = load_tile(tile, refs, start)
+        for query in range(len(queries.rows)):
+            size = count_shared(tile, queries, query)
+            if not _any_reaches(tile, metric, size, best[query, last]):
+                continue
+            for lane in range(width):
+                similarity = _exact(tile, metric, size, lane)
+                if similarity > best[query, last]:
+                    place = last
+                    while place and similarity > best[query, place - 1]:
+                        best[query, place] = best[query, place - 1]
+                        index[query, place] = index[query, place - 1]
+                        place -= 1
+                    best[query, place] = similarity
+                    index[query, place] = start + lane
+
+
+@kernel()
+def list_pairs(
+    tile: Tile, queries: Bits, refs: Bits, triangle: bool, metric: int, floor: float,
+    out: np.ndarray,
+) -> int:  # fmt: skip
+    """Write the pairs with similarity above `floor` while they fit, and return their number."""
+    found = 0
+    for start in range(0, len(refs.rows), TILE):
+        width = load_tile(tile, refs, start)
+        for query in range(start if triangle else 0, len(queries.rows)):
+            size = count_shared(tile, queries, query)
+            if not _any_reaches(tile, metric, size, floor):
+                continue
+            for lane in range(min(width, query - start) if triangle else width):
+                if _exact(tile, metric, size, lane) > floor:
+                    if found < out.shape[1]:
+                        out[0, found] = query
+                        out[1, found] = start + lane
+                    found += 1
+    return found
+
+
+@kernel()
+def tally_counts(tile: Tile, queries: Bits, refs: Bits, triangle: bool, out: np.ndarray) -> None:
+    """Count the pairs by shared bits and by the sum of their sizes."""
+    for start in range(0, len(refs.rows), TILE):
+        width = load_tile(tile, refs, start)
+        for query in range(start if triangle else 0, len(queries.rows)):
+            size = count_shared(tile, queries, query)
+            for lane in range(min(width, query - start) if triangle else width):
+                out[np.uint32(tile.shared[lane]), np.uint32(size + np.int32(tile.sizes[lane]))] += 1
+
+
+@kernel(inner=True, fastmath=True)
+def _exp_of_negative(x: float) -> float:
+    """exp(−x) in single precision, by steps that vectorise: a short series, then a power of 2."""
+    x = x if x < F(80) else F(80)
+    halvings = np.int32(x * F(1 / math.log(2)) + F(0.5))
+    r = F(halvings) * F(math.log(2)) - x
+    tail = F(1 / 24) + r * (F(1 / 120) + r * (F(1 / 720) + r * F(1 / 5040)))
+    series = F(1) + r * (F(1) + r * (F(1 / 2) + r * (F(1 / 6) + r * tail)))
+    return series * np.int32((127 - halvings) << 23).view(np.float32)
+
+
+@kernel(inner=True, fastmath=True)
+def _fill_affinities(
+    tile: Tile, metric: int, size: int, decay: float, out: np.ndarray, slot: int
+) -> None:
+    for lane in range(TILE):
+        out[slot, lane] = _rough(tile, metric, size, lane)
+    if decay:
+        for lane in range(TILE):
+            distance = F(1) - out[slot, lane]
+            out[slot, lane] = _exp_of_negative(F(decay) * distance * distance)
+
+
+@kernel(fastmath=True)
+def add_products(
+    tile: Tile, queries: Bits, refs: Bits, triangle: bool, metric: int, decay: float,
+    w: np.ndarray, by_ref: np.ndarray, by_query: np.ndarray,
+    to_query: np.ndarray, to_ref: np.ndarray,
+) -> None:  # fmt: skip
+    """Add W · by_ref to `to_query`, and Wᵀ · by_query to `to_ref` unless that is empty.
+
+    W is exp(−decay · distance²), or the similarity if decay is 0. Arrays over references are
+    (tile, column, lane); those over queries are (query, column), padded to a multiple of four.
+    """
+    for t in range(len(by_ref)):
+        start = t * TILE
+        width = load_tile(tile, refs, start)
+        for q in range(start if triangle else 0, len(queries.rows), QUERIES_AT_ONCE):
+            for slot in range(QUERIES_AT_ONCE):
+                size = count_shared(tile, queries, min(q + slot, len(queries.rows) - 1))
+                _fill_affinities(tile, metric, size, decay, w, slot)
+                for lane in range(min(width, q + slot - start) if triangle else width, TILE):
+                    w[slot, lane] = 0
+            for c in range(by_ref.shape[1]):
+                s0 = s1 = s2 = s3 = F(0)
+                for lane in range(TILE):
+                    value = by_ref[t, c, lane]
+                    s0 += w[0, lane] * value
+                    s1 += w[1, lane] * value
+                    s2 += w[2, lane] * value
+                    s3 += w[3, lane] * value
+                to_query[q, c] += s0
+                to_query[q + 1, c] += s1
+                to_query[q + 2, c] += s2
+                to_query[q + 3, c] += s3
+            for c in range(to_ref.shape[1]):
+                v0, v1 = by_query[q, c], by_query[q + 1, c]
+                v2, v3 = by_query[q + 2, c], by_query[q + 3, c]
+                for lane in range(TILE):
+                    to_ref[t, c, lane] += (
+                        w[0, lane] * v0 + w[1, lane] * v1 + w[2, lane] * v2 + w[3, lane] * v3
+                    )

@@ -1,0 +1,135 @@
+"""Counting the bits that one fingerprint shares with a tile of others.
+
+A sparse tile is a table with a byte for each bit of each fingerprint. A query's counts are the
+sum of the rows at its own set bits. A dense tile holds 64-bit words and is counted by popcount.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from molsplit.runtime.compiled import kernel
+
+TILE = 256  # the table of a 2,048-bit tile is 512 kB, which stays in the L2 cache
+MOST_IN_A_BYTE = 255
+CACHE_LINE = 64
+
+
+class Bits(NamedTuple):
+    """Fingerprints as words and as lists of set bits. `rows` selects those in use."""
+
+    words: np.ndarray
+    offsets: np.ndarray
+    positions: np.ndarray
+    rows: np.ndarray
+
+
+class Tile(NamedTuple):
+    """One thread's scratch space. Either `table` or `words` is empty."""
+
+    table: np.ndarray
+    words: np.ndarray
+    sizes: np.ndarray
+    shared: np.ndarray
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type) -> np.ndarray:
+    """A vector load that straddles two cache lines costs double."""
+    n_bytes = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    raw = np.zeros(n_bytes + CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % CACHE_LINE
+    return raw[start : start + n_bytes].view(dtype).reshape(shape)
+
+
+def new_tile(n_words: int, dense: bool) -> Tile:
+    return Tile(
+        table=aligned_zeros((0 if dense else 64 * n_words, TILE), np.uint8),
+        words=aligned_zeros((n_words if dense else 0, TILE), np.uint64),
+        sizes=aligned_zeros((TILE,), np.float32),
+        shared=aligned_zeros((TILE,), np.int32),
+    )
+
+
+@intrinsic
+def _popcount(context: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def _add_rows(context: Any, table: Any, positions: Any, start: Any, stop: Any, out: Any) -> Any:
+    """out += table[positions[start:stop]].sum(axis=0), for at most 255 rows.
+
+    Written as one vector so that the sum stays in registers, which loops do not achieve.
+    """
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> None:
+        rows, indices, result = (
+            target.make_array(signature.args[i])(target, builder, args[i]).data for i in (0, 1, 4)
+        )
+        narrow, wide = (ir.VectorType(ir.IntType(width), TILE) for width in (8, 32))
+        rows = builder.bitcast(rows, narrow.as_pointer())
+        total = cgutils.alloca_once_value(builder, ir.Constant(narrow, None))
+        with cgutils.for_range(builder, args[3], start=args[2]) as loop:
+            row = builder.zext(builder.load(builder.gep(indices, [loop.index])), ir.IntType(64))
+            addend = builder.load(builder.gep(rows, [row]), align=1)
+            builder.store(builder.add(builder.load(total), addend), total)
+        result = builder.bitcast(result, wide.as_pointer())
+        widened = builder.zext(builder.load(total), wide)
+        builder.store(builder.add(builder.load(result, align=4), widened), result, align=4)
+
+    return types.void(table, positions, types.int64, types.int64, out), generate
+
+
+@kernel()
+def list_set_bits(words: np.ndarray, positions: np.ndarray) -> None:
+    found = 0
+    for row in range(words.shape[0]):
+        for column in range(words.shape[1]):
+            word = words[row, column]
+            while word:
+                below = word - np.uint64(1)
+                positions[found] = 64 * column + _popcount(below & ~word)
+                word &= below
+                found += 1
+
+
+@kernel(inner=True)
+def load_tile(tile: Tile, bits: Bits, start: int) -> int:
+    """Fill the tile with the fingerprints from `start` on, and return how many it took."""
+    width = min(TILE, len(bits.rows) - start)
+    for position in range(len(tile.table)):
+        for lane in range(TILE):
+            tile.table[position, lane] = 0
+    for lane in range(width):
+        row = bits.rows[start + lane]
+        tile.sizes[lane] = bits.offsets[row + 1] - bits.offsets[row]
+        for column in range(len(tile.words)):
+            tile.words[column, lane] = bits.words[row, column]
+        if len(tile.table):
+            for entry in range(bits.offsets[row], bits.offsets[row + 1]):
+                tile.table[bits.positions[entry], lane] = 1
+    return width
+
+
+@kernel(inner=True)
+def count_shared(tile: Tile, bits: Bits, query: int) -> int:
+    """Put the query's intersections in `tile.shared`, and return its own number of bits."""
+    row = bits.rows[query]
+    first, last = bits.offsets[row], bits.offsets[row + 1]
+    for lane in range(TILE):
+        tile.shared[lane] = 0
+    if len(tile.table):
+        start = first
+        while start < last:
+            stop = min(start + MOST_IN_A_BYTE, last)
+            _add_rows(tile.table, bits.positions, start, stop, tile.shared)
+            start = stop
+    for column in range(len(tile.words)):
+        word = bits.words[row, column]
+        for lane in range(TILE):
+            tile.shared[lane] += _popcount(word & tile.words[column, lane])
+    return last - first

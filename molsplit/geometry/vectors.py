@@ -1,0 +1,87 @@
+"""Descriptors, embeddings and count fingerprints as points, and a given distance matrix."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from molsplit.geometry.points import Points, as_records
+from molsplit.runtime.errors import MolsplitError
+
+BOUNDED_METRICS = {
+    "tanimoto", "dice", "cosine", "correlation", "braycurtis", "hamming", "jensenshannon",
+    "rogerstanimoto", "russellrao", "sokalsneath",
+}  # fmt: skip
+VECTOR_METRICS = BOUNDED_METRICS | {
+    "euclidean", "sqeuclidean", "seuclidean", "cityblock", "chebyshev", "minkowski", "canberra",
+    "mahalanobis", "yule",
+}  # fmt: skip
+
+
+class VectorPoints(Points):
+    """Rows of a matrix under Tanimoto (Σmin / Σmax) or one of SciPy's metrics."""
+
+    def __init__(self, matrix: np.ndarray, metric: str) -> None:
+        self.matrix, self.metric = matrix, metric
+        self.rows = np.arange(len(matrix))
+        self.bounded = metric in BOUNDED_METRICS
+        self._centre = np.median(matrix, axis=0).round() if len(matrix) else 0
+        # SciPy would estimate these anew from each block.
+        self._scales: dict[str, np.ndarray] = {}
+        if metric == "seuclidean":
+            variances = matrix.var(axis=0, ddof=1)
+            self._scales["V"] = np.where(variances > 0, variances, 1)
+        elif metric == "mahalanobis":
+            self._scales["VI"] = np.linalg.pinv(np.atleast_2d(np.cov(matrix.T)))
+
+    def coordinates(self) -> np.ndarray:
+        return self.matrix[self.rows]
+
+    def identities(self) -> np.ndarray:
+        return as_records(self.coordinates())
+
+    def distances(self, refs: Self) -> np.ndarray:
+        ours, theirs = self.coordinates(), refs.coordinates()
+        if self.metric == "euclidean" and ours.shape[1] > 16:
+            return _euclidean(ours - refs._centre, theirs - refs._centre)
+        from scipy.spatial.distance import cdist
+
+        if self.metric == "tanimoto":
+            apart = cdist(ours, theirs, "cityblock")
+            twice_max = apart + ours.sum(axis=1)[:, None] + theirs.sum(axis=1)
+            return np.divide(2 * apart, twice_max, out=np.ones_like(apart), where=twice_max > 0)
+        block = cdist(ours, theirs, self.metric, **refs._scales)
+        # A row of zeros has no direction; like an empty fingerprint, it resembles nothing.
+        return np.nan_to_num(block, copy=False, nan=1.0)
+
+
+def _euclidean(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    """By a matrix product, which is many times faster than differences in many dimensions."""
+    lengths = np.einsum("ij,ij->i", ours, ours)
+    block = ours @ (-2 * theirs.T)
+    block += lengths[:, None]
+    block += np.einsum("ij,ij->i", theirs, theirs)
+    # Cancellation ruins very short distances, so those are done directly.
+    first, second = np.nonzero(block < 1e-8 * lengths[:, None])
+    block[first, second] = ((ours[first] - theirs[second]) ** 2).sum(axis=1)
+    return np.sqrt(block, out=block)
+
+
+class GivenPoints(Points):
+    """Points known only by a square matrix of distances."""
+
+    def __init__(self, matrix: np.ndarray) -> None:
+        self._matrix = matrix
+        self.rows = np.arange(len(matrix))
+        self.bounded = bool(matrix.max(initial=0) <= 1)
+
+    def distances(self, refs: Self) -> np.ndarray:
+        return self._matrix[np.ix_(self.rows, refs.rows)]
+
+    def identities(self) -> np.ndarray:
+        return self.rows
+
+    def coordinates(self) -> Any:
+        raise MolsplitError(
+            "This method needs features, and a precomputed matrix has only distances. Pass the "
+            "features, or use a method that works on distances, such as spectral or Butina."
+        )
