@@ -1,0 +1,1 @@
+"""Parse, standardise, identify, fingerprint, scaffold and draw molecules."""

@@ -1,0 +1,110 @@
+"""Text to RDKit molecules, with a reason for each text that is not one."""
+
+import re
+
+from rdkit import Chem, rdBase
+
+from molsplit.runtime.parallel import SharedContext
+
+# Insulin has about 400 heavy atoms and an siRNA duplex about 1,000.
+MOST_ATOMS = 2000
+MOST_RINGS = 500
+MOST_SMILES_CHARACTERS = 50_000
+MISSING = {"", "nan", "na", "n/a", "none", "null", "<na>", "#n/a", "-"}
+
+_CXSMILES = re.compile(r"(\S+)\s+\|[^|]*\|")
+_SMILES_SYNTAX = re.compile(
+    r"(?=[\[*A-Zbcnops])(?:\[[^\[\]\s]+\]|Cl|Br|[BCNOPSFIbcnops*\d()=#$:/\\.%<>~-])++"
+)
+
+quiet_rdkit = SharedContext(rdBase.BlockLogs)
+
+
+class Unusable(Exception):
+    """A structure that cannot be used. The message is the reason."""
+
+
+def is_molblock(text: str) -> bool:
+    return "\nM  END" in text
+
+
+def looks_like_smiles(text: str) -> bool:
+    """Whether the text is spelled like a SMILES, valid or not."""
+    return bool(_SMILES_SYNTAX.fullmatch(_without_extension(text.strip())))
+
+
+def _without_extension(text: str) -> str:
+    extended = _CXSMILES.fullmatch(text) if text.endswith("|") else None
+    return extended[1] if extended else text
+
+
+def plain_smiles(text: str) -> str:
+    """A cell or a molblock as a bare SMILES, so that all forms take one path from here."""
+    if "\n" in text and is_molblock(text):
+        return _smiles_of_molblock(text)
+    smiles = _without_extension(text.strip())
+    if len(smiles) < 5 and smiles.lower() in MISSING:
+        raise Unusable(f"missing value ({smiles})" if smiles else "empty structure")
+    if len(smiles) > MOST_SMILES_CHARACTERS:
+        raise Unusable(f"too large: over {MOST_SMILES_CHARACTERS:,} characters")
+    # RDKit would read up to the first space, or skip strange characters at either end.
+    if len(smiles.split()) > 1:
+        raise Unusable("white space inside the SMILES")
+    if not (smiles.isascii() and smiles.isprintable()):
+        raise Unusable("not valid SMILES: it has a character that SMILES does not use")
+    return smiles
+
+
+def _smiles_of_molblock(text: str) -> str:
+    mol = _sanitized(Chem.MolFromMolBlock(text, sanitize=False), "not a valid molblock")
+    return Chem.MolToSmiles(Chem.RemoveHs(mol))
+
+
+def parse(smiles: str) -> Chem.Mol:
+    """The atoms in the order written. Stereo is not perceived: nothing here depends on it."""
+    return _sanitized(Chem.MolFromSmiles(smiles, sanitize=False), "not valid SMILES syntax")
+
+
+def _sanitized(mol: Chem.Mol | None, reason_if_none: str) -> Chem.Mol:
+    if mol is None:
+        raise Unusable(reason_if_none)
+    atoms = mol.GetNumAtoms()
+    if not atoms:
+        raise Unusable("empty structure")
+    if atoms > MOST_ATOMS and (mol.GetNumHeavyAtoms() > MOST_ATOMS or atoms > 4 * MOST_ATOMS):
+        raise Unusable(f"too large: over {MOST_ATOMS:,} heavy atoms")
+    if mol.GetNumBonds() - atoms >= MOST_RINGS:
+        raise Unusable(f"too large: over {MOST_RINGS} rings")
+    try:
+        Chem.SanitizeMol(mol)
+    except (ValueError, RuntimeError) as error:
+        raise Unusable("invalid structure: " + " ".join(str(error).split())[:120]) from None
+    return mol
+
+
+def smiles_or_empty(text: str) -> str:
+    try:
+        return plain_smiles(text)
+    except Unusable:
+        return ""
+
+
+def mol_or_none(text: str) -> Chem.Mol | None:
+    try:
+        with quiet_rdkit:
+            return parse(plain_smiles(text))
+    except Unusable:
+        return None
+
+
+def as_text(cell: object) -> str:
+    """A user's value, which may be an RDKit molecule or missing, as text to parse."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, Chem.Mol):
+        # The SMILES writer recurses, so only a molblock is safe past the size limit.
+        too_large = cell.GetNumAtoms() > 4 * MOST_ATOMS
+        return Chem.MolToMolBlock(cell) if too_large else Chem.MolToSmiles(cell)
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    return "" if cell is None else str(cell)

@@ -1,0 +1,1 @@
+"""Anything a user passes, to a Dataset of points and units."""

@@ -1,0 +1,1 @@
+"""Files to and from tables. Knows formats, not chemistry."""
