@@ -25,6 +25,10 @@ def chunks(stop: int, size: int, start: int = 0) -> list[slice]:
     return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
 
 
+def dense(matrix: Any) -> np.ndarray:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
 def as_records(matrix: np.ndarray) -> np.ndarray:
     """Each row as one value that NumPy can sort and compare."""
     matrix = np.ascontiguousarray(matrix)

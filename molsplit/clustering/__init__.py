@@ -1,0 +1,1 @@
+"""Clusterings of points, each with a rule for new points. Knows no chemistry."""

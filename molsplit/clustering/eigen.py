@@ -1,0 +1,74 @@
+"""The top eigenpairs of a symmetric operator, by block Lanczos with thick restarts.
+
+A product costs a pass over all pairs, whatever its width, so wide blocks beat ARPACK's single
+vectors.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from molsplit.runtime.feedback import Progress, warn
+
+SMALLEST_BLOCK, SPARE_VECTORS = 16, 6
+MOST_BLOCKS, MOST_PASSES, USUAL_PASSES = 12, 400, 8
+TOLERANCE = 1e-4
+NOISE = 3e-6  # of a product in single precision, relative to the eigenvalue
+
+
+def block_width(k: int) -> int:
+    return max(SMALLEST_BLOCK, k + max(SPARE_VECTORS, k // 4))
+
+
+def too_small_to_iterate(n: int, k: int) -> bool:
+    return n <= max(300, (MOST_BLOCKS + 2) * block_width(k))
+
+
+def top_eigenpairs(
+    apply: Callable[[np.ndarray], np.ndarray], known: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The k − 1 largest eigenpairs after the `known` top eigenvector, in falling order."""
+    n, width, wanted = len(known), block_width(k), k - 1
+    # Column 0 is the known vector, so that all later ones are kept orthogonal to it.
+    basis = np.empty((n, 1 + MOST_BLOCKS * width), order="F")
+    basis[:, 0] = known
+    projected = np.empty((0, 0))
+    block = _orthonormal(np.random.default_rng(0).standard_normal((n, width)), basis[:, :1])
+    with Progress("Eigenvectors", USUAL_PASSES) as progress:
+        for done in range(MOST_PASSES):
+            size = len(projected) + width
+            basis[:, 1 + size - width : 1 + size] = block
+            spanned = basis[:, : 1 + size]
+            image = apply(block)
+            overlaps = spanned.T @ image
+            projected = np.pad(projected, (0, width))
+            projected[:, -width:] = overlaps[1:]
+            values, vectors = np.linalg.eigh(projected, "U")
+            values, vectors = values[::-1], vectors[:, ::-1]
+            remainder = image - spanned @ overlaps
+            residuals = np.linalg.norm(remainder @ vectors[-width:, :wanted], axis=0)
+            # The error of a vector is its residual over the gap, and gaps here are tiny.
+            allowed = TOLERANCE * (values[wanted - 1] - values[width - 1])
+            if done and (residuals <= allowed + NOISE * np.abs(values[:wanted]).max()).all():
+                break
+            block = _orthonormal(remainder, spanned)
+            if size == MOST_BLOCKS * width and done < MOST_PASSES - 1:
+                kept = 3 * width
+                basis[:, 1 : 1 + kept] = spanned[:, 1:] @ vectors[:, :kept]
+                projected = np.diag(values[:kept])
+            progress.advance(done < USUAL_PASSES - 1)
+        else:
+            warn(f"The eigenvectors did not settle in {MOST_PASSES} passes. Try a larger sigma.")
+    return values[:wanted], spanned[:, 1:] @ vectors[:, :wanted]
+
+
+def _orthonormal(block: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """Orthonormal columns that span `block` and are orthogonal to `basis`."""
+    for _ in range(2):
+        block = block - basis @ (basis.T @ block)
+        squares, axes = np.linalg.eigh(block.T @ block)
+        if squares[0] > 1e-6 * squares[-1]:
+            return block @ (axes / np.sqrt(squares))
+        # Nearly dependent columns need the slower factorisation, and a second cleaning.
+        block = np.linalg.qr(block)[0]
+    return np.linalg.qr(block - basis @ (basis.T @ block))[0]

@@ -1,0 +1,1 @@
+"""Leakage, shift, agreement and scores: functions of points, sides and labels."""

@@ -1,0 +1,1 @@
+"""Groups, a ranking or a graph, to sides or folds."""

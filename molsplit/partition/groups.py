@@ -1,0 +1,131 @@
+"""Whole groups to sides or folds, at the requested sizes."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from molsplit.partition.balance import balanced, imbalance
+from molsplit.partition.sizes import Sizes
+from molsplit.partition.subset import choose
+from molsplit.runtime.hashing import seeded
+
+FEW_GROUPS = 64
+ATTEMPTS_WITH_FEW, ATTEMPTS_WITH_MANY, ATTEMPTS_TO_IMPROVE = 300, 8, 24
+
+
+@dataclass(frozen=True)
+class Packing:
+    """Groups to place: their rows, a key each for shuffling, and label counts to balance.
+
+    With few groups any size within the tolerance will do, or every seed would give one answer.
+    `exact` asks for the very size even then.
+    """
+
+    weights: np.ndarray
+    keys: np.ndarray
+    sizes: Sizes
+    strata: np.ndarray | None = None
+    exact: bool = False
+
+    @property
+    def _few(self) -> bool:
+        return len(self.weights) <= FEW_GROUPS
+
+    def place(self, seed: int, used: Collection[bytes] = ()) -> np.ndarray:
+        """A side for each group: a seeded choice, and not one already `used` if there is another."""
+        best, best_flaws = None, None
+        for attempt, sides in enumerate(self._attempts(seed)):
+            invalid, missed, squares = self.sizes.miss(self.sizes.count(sides, self.weights))
+            repeated, uneven = self.signature(sides) in used, self._imbalance(sides)
+            flaws = (invalid, missed and squares, repeated, uneven, squares)
+            if best_flaws is None or flaws < best_flaws:
+                best, best_flaws = sides, flaws
+            perfect = squares <= self.sizes.miss(self.sizes.targets)[2]
+            good_size = perfect or not (self.sizes.are_folds or self.exact or missed)
+            # Between two sides the subset sum is exact, so another order cannot do better.
+            if (good_size or len(self.sizes.sides) == 2) and not (repeated or uneven):
+                return best if best_flaws < flaws and missed else sides
+            if attempt >= ATTEMPTS_TO_IMPROVE and not any(best_flaws[:3]):
+                break
+        assert best is not None
+        return best
+
+    def quality(self, seed: int, several: int) -> tuple[int, float]:
+        """How many assignments meet the request, up to `several`; then how near the best comes."""
+        found, nearest = set(), np.inf
+        for sides in islice(self._attempts(seed), 2 * ATTEMPTS_TO_IMPROVE):
+            invalid, missed, squares = self.sizes.miss(self.sizes.count(sides, self.weights))
+            uneven = self._imbalance(sides)
+            nearest = min(nearest, np.inf if invalid else 1 + squares if missed else uneven)
+            if not (missed or uneven):
+                found.add(self.signature(sides))
+            if len(found) == several or (missed and len(self.sizes.sides) == 2):
+                break
+        return len(found), -nearest
+
+    def signature(self, sides: np.ndarray) -> bytes:
+        """Equal for equal assignments, whatever the numbering of folds."""
+        if self.sizes.are_folds:
+            _, first, sides = np.unique(sides, return_index=True, return_inverse=True)
+            sides = first[sides]
+        return sides.tobytes()
+
+    def _imbalance(self, sides: np.ndarray) -> float:
+        return 0.0 if self.strata is None else imbalance(sides, self.strata, self.sizes)
+
+    def _attempts(self, seed: int) -> Iterator[np.ndarray]:
+        loose = self._few and not (self.exact or self.sizes.are_folds)
+        for attempt in range(ATTEMPTS_WITH_FEW if self._few else ATTEMPTS_WITH_MANY):
+            order = np.argsort(seeded(self.keys, seed, attempt))
+            sides = np.empty(len(order), np.int64)
+            sides[order] = fill_in_order(self.weights[order], self.sizes, self.sizes.sides, loose)
+            if self.strata is not None:
+                sides = balanced(sides, self.weights, self.strata, self.sizes, loose, seed + attempt)
+            yield sides
+
+
+def fill_in_order(weights: np.ndarray, sizes: Sizes, sequence: list[int], loose: bool) -> np.ndarray:
+    """Fill the sides in `sequence`, each from the earliest groups that let it meet its size."""
+    low, high = sizes.window if loose else (sizes.targets, sizes.targets)
+    sides, left = np.full(len(weights), sequence[-1]), np.arange(len(weights))
+    for place, side in enumerate(sequence[:-1]):
+        later, total = sequence[place + 1 :], int(weights[left].sum())
+        # Share any surplus or shortfall from the earlier sides with the later ones.
+        surplus = total - sizes.targets[sequence[place:]].sum()
+        target = max(int(sizes.targets[side] + surplus // (len(later) + 1)), 0)
+        good = (max(low[side], total - high[later].sum()), min(high[side], total - low[later].sum()))
+        good = (int(good[0]), int(good[1])) if good[0] <= good[1] else (target, target)
+        allowed = (int(sizes.least[side]), total - int(sizes.least[later].sum()))
+        taken = choose(weights[left], target, good, allowed)
+        sides[left[taken]], left = side, left[~taken]
+    if len(sequence) > 2:
+        _even_out(sides, weights, sizes, loose)
+    return sides
+
+
+def _even_out(sides: np.ndarray, weights: np.ndarray, sizes: Sizes, loose: bool) -> None:
+    """Divide the groups of two sides anew, for as long as that brings the sizes nearer."""
+    aims = sizes.wanted if sizes.are_folds else sizes.targets
+    improved = True
+    while improved:
+        counts, improved = sizes.count(sides, weights), False
+        if loose and sizes.met_by(counts):
+            return
+        excess = counts - aims
+        by_excess = sorted(sizes.sides, key=lambda side: excess[side])
+        fullest, emptiest = by_excess[-1], by_excess[0]
+        pairs = [(fullest, s) for s in by_excess[:-1]] + [(s, emptiest) for s in by_excess[1:-1]]
+        for giver, taker in pairs:
+            if excess[giver] - excess[taker] <= 1 + 1e-9:
+                continue
+            pool = np.r_[np.flatnonzero(sides == taker), np.flatnonzero(sides == giver)]
+            both = int(counts[giver] + counts[taker])
+            target = max(round(aims[taker] + (excess[giver] + excess[taker]) / 2), 0)
+            allowed = (int(sizes.least[taker]), both - int(sizes.least[giver]))
+            trial = sides.copy()
+            trial[pool] = np.where(choose(weights[pool], target, (target,) * 2, allowed), taker, giver)
+            if sizes.miss(sizes.count(trial, weights)) < sizes.miss(counts):
+                sides[:], improved = trial, True
+                break

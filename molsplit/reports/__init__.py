@@ -1,0 +1,1 @@
+"""Plots, terminal text and HTML, from plain data."""

@@ -1,0 +1,1 @@
+"""One file a strategy: each yields groups, a ranking or a cut."""

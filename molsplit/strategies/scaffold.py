@@ -1,0 +1,73 @@
+"""The scaffold split."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from molsplit.inputs.dataset import Dataset
+from molsplit.inputs.units import least_in_group, numbered
+from molsplit.partition.ordered import fill_while_fits
+from molsplit.runtime.errors import check_choice
+from molsplit.runtime.hashing import hash_each
+from molsplit.strategies.base import Cut, Earlier, Groups, Plan, Request, Strategy
+
+
+@dataclass(frozen=True)
+class Scaffold(Strategy):
+    """Whole Bemis–Murcko scaffolds to a side. Each compound with no ring is a group of its own.
+
+    generic: ignore elements and bond orders.
+    scaffold_order: "random" (seeded), or "deepchem": largest first, deterministic, with all
+        acyclic molecules in one group.
+    """
+
+    name = "scaffold"
+    generic: bool = False
+    scaffold_order: str = "random"
+
+    def __post_init__(self) -> None:
+        check_choice("scaffold order", self.scaffold_order, ("random", "deepchem"))
+
+    @property
+    def deterministic(self) -> bool:
+        return self.scaffold_order == "deepchem"
+
+    @property
+    def has_folds(self) -> bool:  # type: ignore[override]
+        return not self.deterministic
+
+    stratifies = has_folds  # type: ignore[assignment]
+
+    @property
+    def describes(self) -> tuple[str, ...]:
+        return ("generic-scaffold" if self.generic else "scaffold",)
+
+    def plan(self, data: Dataset, request: Request) -> Plan:
+        groups = self._groups(data)
+        return _largest_first(data, groups, request) if self.deterministic else groups
+
+    def extend(self, data: Dataset, earlier: Earlier) -> Plan:
+        return self._groups(data)
+
+    def _groups(self, data: Dataset) -> Groups:
+        scaffolds = data.described(self.describes[0])
+        keys = hash_each(scaffolds)
+        if not self.deterministic:
+            keys = np.where(scaffolds == "", data.unit_keys[data.unit_of], keys)
+        distinct, labels = np.unique(keys, return_inverse=True)
+        return Groups(labels, distinct)
+
+
+def _largest_first(data: Dataset, groups: Groups, request: Request) -> Cut:
+    assert groups.labels is not None
+    group_of = numbered(data.by_unit(groups.labels))[data.unit_of]
+    weights = np.bincount(group_of)
+    order = np.lexsort((least_in_group(data.rows, group_of), weights))[::-1]
+    sides = fill_while_fits(weights[order], request.sizes)[np.argsort(order)][group_of]
+    request.sizes.check(
+        request.sizes.count(sides),
+        "DeepChem's order gives train every scaffold that fits",
+        "Use --scaffold-order random.",
+        lenient=True,
+    )
+    return Cut(sides, group_of)

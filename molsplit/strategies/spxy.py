@@ -1,0 +1,46 @@
+"""The SPXY split."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from molsplit.geometry.labelled import LabelledPoints
+from molsplit.geometry.points import Points
+from molsplit.inputs.dataset import Dataset
+from molsplit.inputs.labels import Labels
+from molsplit.runtime.errors import MolsplitError, quoted
+from molsplit.runtime.feedback import warn
+from molsplit.strategies.kennard_stone import KennardStone
+
+
+@dataclass(frozen=True)
+class SPXY(KennardStone):
+    """Kennard–Stone on structure and label together (Galvão et al. 2005). Deterministic.
+
+    target: the label column or columns, or the values.
+    """
+
+    name = "spxy"
+    target: Any = None
+
+    def __post_init__(self) -> None:
+        if self.target is None:
+            raise MolsplitError("The spxy strategy needs labels. Name their column with --target.")
+
+    def space(self, data: Dataset) -> tuple[Points, np.ndarray]:
+        values = [_complete(labels) for labels in data.labels(self.target, "target")]
+        pairs = np.column_stack([data.point_of, *values])
+        distinct, pair_of = np.unique(pairs, axis=0, return_inverse=True)
+        points = data.points[distinct[:, 0].astype(np.int64)]
+        return LabelledPoints(points, distinct[:, 1:]), pair_of.ravel()
+
+
+def _complete(labels: Labels) -> np.ndarray:
+    if not labels.known.any():
+        raise MolsplitError(f"The column {quoted(labels.name)} has no usable values.")
+    if len(labels.classes) > 2:  # classes have no order, so each gets an axis
+        return labels.values[:, None] == np.arange(len(labels.classes))
+    if missing := int((~labels.known).sum()):
+        warn(f"{missing:,} rows have no {quoted(labels.name)}; spxy places them as the median.")
+    return np.where(labels.known, labels.values, np.nanmedian(labels.values))
