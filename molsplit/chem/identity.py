@@ -17,7 +17,24 @@ from molsplit.runtime.hashing import mix
 
 _ATOM = re.compile(r"\[[^\]]*\]|Cl|Br|[A-Za-z*]")
 _ELEMENT = re.compile(r"[A-Z][a-z]?|se|as|te|si|[a-z*]")
-_NON_METALS = "B C N O F Si P S Cl Ge As Se Br Te I *".split()
+_NON_METALS = [
+    "B",
+    "C",
+    "N",
+    "O",
+    "F",
+    "Si",
+    "P",
+    "S",
+    "Cl",
+    "Ge",
+    "As",
+    "Se",
+    "Br",
+    "Te",
+    "I",
+    "*",
+]
 HYDROGEN, FIRST_METAL = 0, 100
 
 

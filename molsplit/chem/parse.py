@@ -1,6 +1,7 @@
 """Text to RDKit molecules, with a reason for each text that is not one."""
 
 import re
+from contextlib import suppress
 
 from rdkit import Chem, rdBase
 
@@ -82,11 +83,14 @@ def _sanitized(mol: Chem.Mol | None, reason_if_none: str) -> Chem.Mol:
     return mol
 
 
-def smiles_or_empty(text: str) -> str:
-    try:
-        return plain_smiles(text)
-    except Unusable:
-        return ""
+def smiles_of_each(texts: list[str]) -> list[str]:
+    """Bare SMILES, empty for a text that gives none."""
+    found = [""] * len(texts)
+    with quiet_rdkit:
+        for position, text in enumerate(texts):
+            with suppress(Unusable):
+                found[position] = plain_smiles(text)
+    return found
 
 
 def mol_or_none(text: str) -> Chem.Mol | None:

@@ -20,6 +20,7 @@ def _input_for(estimator: Any, points: Points) -> np.ndarray:
 
 @dataclass
 class OwnPredict(Rule):
+    description = "the clusterer's predict"
     estimator: Any
 
     def predict(self, points: Points) -> Assigned:
@@ -27,11 +28,13 @@ class OwnPredict(Rule):
         return Assigned(labels, np.full(len(points), np.nan))
 
 
-def fit_foreign(template: Any, points: Points, seed: int) -> Clustering:
+def fit_foreign(template: Any, points: Points, seed: int, n_clusters: int | None) -> Clustering:
     """New points go by the clusterer's `predict`, or else to the nearest medoid."""
     from sklearn.base import clone
 
     estimator = clone(template)
+    if n_clusters:
+        estimator.set_params(n_clusters=n_clusters)
     if estimator.get_params().get("random_state", 0) is None:
         estimator.set_params(random_state=seed % 2**32)
     labels = np.asarray(estimator.fit_predict(_input_for(estimator, points)), np.int64)

@@ -32,6 +32,7 @@ class Rows(NamedTuple):
 
 @dataclass
 class NearestCentroid(Rule):
+    description = "nearest centroid"
     centroids: np.ndarray
 
     def predict(self, points: Points) -> Assigned:

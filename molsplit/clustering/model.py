@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,8 @@ class Rule(ABC):
     A field named `anchors` holds points, and fields named `anchor_*` have a row for each.
     """
 
+    description: ClassVar[str]
+
     @abstractmethod
     def predict(self, points: Points) -> Assigned: ...
 
@@ -40,6 +42,7 @@ def near_boundary(nearest_first: np.ndarray) -> np.ndarray:
 
 @dataclass
 class NearestCentre(Rule):
+    description = "nearest centre"
     anchors: Points
     anchor_labels: np.ndarray
 
@@ -53,5 +56,7 @@ def medoids(points: Points, labels: np.ndarray) -> np.ndarray:
     """For each cluster in order, the position of the point most similar to the rest of it."""
     order = np.argsort(labels, kind="stable")
     clusters = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
-    totals = (points[members].kernel_times(np.ones((len(members), 1)), None) for members in clusters)
+    totals = (
+        points[members].kernel_times(np.ones((len(members), 1)), None) for members in clusters
+    )
     return np.array([members[t.argmax()] for members, t in zip(clusters, totals, strict=True)])

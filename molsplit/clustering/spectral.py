@@ -57,6 +57,7 @@ class Extension:
 
 @dataclass
 class SpectralRule(Extension, Rule):
+    description = "nearest centroid in the extended embedding"
     centroids: np.ndarray
 
     def predict(self, points: Points) -> Assigned:

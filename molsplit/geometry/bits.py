@@ -54,6 +54,9 @@ class BitPoints(Points):
         block = self.similarities(refs)
         return np.subtract(1, block, out=block)
 
+    def self_similarities(self) -> np.ndarray:
+        return (np.diff(self._offsets)[self.rows] > 0).astype(float)
+
     def coordinates(self) -> Any:
         from scipy.sparse import csr_array
 

@@ -11,7 +11,9 @@ BYTES_AN_EDGE = 40  # at the peak, while both directions are sorted into rows
 PROBES = 512
 
 
-def neighbour_graph(points: Points, threshold: float, point_of: np.ndarray, node_of: np.ndarray) -> Any:
+def neighbour_graph(
+    points: Points, threshold: float, point_of: np.ndarray, node_of: np.ndarray
+) -> Any:
     """A symmetric sparse matrix over nodes: two are joined if any of their points are near.
 
     `point_of` and `node_of` pair points with nodes; either may be in several pairs.
@@ -21,7 +23,9 @@ def neighbour_graph(points: Points, threshold: float, point_of: np.ndarray, node
     n, n_nodes = len(points), int(node_of.max()) + 1
     if n > 8 * PROBES:
         probes = points[:: n // PROBES]
-        degree = sum(pairs.shape[1] for pairs in points.pairs_above(threshold, probes)) / len(probes)
+        degree = sum(pairs.shape[1] for pairs in points.pairs_above(threshold, probes)) / len(
+            probes
+        )
         require_memory(
             BYTES_AN_EDGE * degree * n / 2,
             f"The graph of pairs above {threshold} (about {degree:,.0f} for each molecule)",
@@ -36,7 +40,9 @@ def neighbour_graph(points: Points, threshold: float, point_of: np.ndarray, node
     holds = csr_array((np.ones(len(node_of), bool), entries), shape=(n_nodes, n))
     graph = holds @ graph @ holds.T
     graph = (graph + graph.T).tocsr()
-    graph.data[graph.indices == np.repeat(np.arange(n_nodes, dtype=np.int32), np.diff(graph.indptr))] = False
+    graph.data[
+        graph.indices == np.repeat(np.arange(n_nodes, dtype=np.int32), np.diff(graph.indptr))
+    ] = False
     graph.eliminate_zeros()
     graph.sort_indices()
     return graph

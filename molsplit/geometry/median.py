@@ -67,9 +67,11 @@ def _by_bins(points: Points, positive_only: bool) -> float:
 
     def inside(values: np.ndarray) -> np.ndarray:
         patterns = values.view(np.int64)
-        return patterns if high - low == (1 << 63) - 1 else patterns[
-            (patterns >= low) & (patterns <= high)
-        ]
+        return (
+            patterns
+            if high - low == (1 << 63) - 1
+            else patterns[(patterns >= low) & (patterns <= high)]
+        )
 
     for shift in (BIN_SHIFT, BIN_SHIFT - 14):
 

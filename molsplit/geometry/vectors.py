@@ -67,18 +67,18 @@ def _euclidean(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
 
 
 class GivenPoints(Points):
-    """Points known only by a square matrix of distances."""
+    """Points known only by a matrix of distances: to each other, or to `fitted` ones."""
 
-    def __init__(self, matrix: np.ndarray) -> None:
-        self._matrix = matrix
+    def __init__(self, matrix: np.ndarray, fitted: Points | None = None) -> None:
+        self._matrix, self._are_new = matrix, fitted is not None
         self.rows = np.arange(len(matrix))
-        self.bounded = bool(matrix.max(initial=0) <= 1)
+        self.bounded = bool(matrix.max(initial=0) <= 1) if fitted is None else fitted.bounded
 
     def distances(self, refs: Self) -> np.ndarray:
         return self._matrix[np.ix_(self.rows, refs.rows)]
 
     def identities(self) -> np.ndarray:
-        return self.rows
+        return -1 - self.rows if self._are_new else self.rows
 
     def coordinates(self) -> Any:
         raise MolsplitError(

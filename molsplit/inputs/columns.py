@@ -43,7 +43,9 @@ def _evidence(table: Table, column: int) -> Evidence:
 def candidates(table: Table) -> list[int]:
     """The columns with the best claim to hold the structures."""
     everything = range(len(table.names))
-    named = {i: _evidence(table, i) for i in everything if STRUCTURE_NAME.search(table.names[i].strip())}
+    named = {
+        i: _evidence(table, i) for i in everything if STRUCTURE_NAME.search(table.names[i].strip())
+    }
     if sure := [i for i, found in named.items() if found.valid >= 0.5 and found.telling]:
         return sure
     found_in = {i: named.get(i) or _evidence(table, i) for i in everything}

@@ -18,7 +18,7 @@ from molsplit.inputs.encoding import (
     object_array,
 )
 from molsplit.inputs.labels import Labels, read_labels
-from molsplit.inputs.source import load_source
+from molsplit.inputs.source import Source, load_source
 from molsplit.inputs.units import group_keys, joined, majority, numbered, one_key_a_row
 from molsplit.runtime.errors import MolsplitError, check_choice, listed, quoted
 from molsplit.runtime.feedback import warn
@@ -65,9 +65,8 @@ class Dataset:
         form = Representation(fingerprint, bits, metric, standardize)
         self.source = load_source(data, smiles_column)
         self.table = self.source.table
-        self.duplicates = duplicates
-        self.group_by = group_by if isinstance(group_by, str) else None
         groups = None if group_by is None else self.column(group_by, "group_by")
+        self.group_by = None if groups is None else groups[0].names[groups[1]]
         with workers(jobs):
             if self.source.matrix is None:
                 self._structures = object_array(self.source.structures())
@@ -76,7 +75,7 @@ class Dataset:
                 encoded = encode_matrix(self.source.matrix, form)
         self.representation = replace(form, metric=encoded.metric)
         self.reasons = encoded.reasons
-        self._report_unusable(strict)
+        report_unusable(self.reasons, self.source, strict)
 
         unit_keys = encoded.keys
         if duplicates == "independent":
@@ -90,17 +89,6 @@ class Dataset:
         self.compound_of = numbered(encoded.keys[order])
         self.unit_keys, self.unit_of = np.unique(unit_keys[order], return_inverse=True)
         self._described = {name: values[order] for name, values in encoded.described.items()}
-
-    def _report_unusable(self, strict: bool) -> None:
-        if not self.reasons:
-            return
-        row, reason = next(iter(self.reasons.items()))
-        shown = f", {quoted(self._structures[row])}" if self.has_structures else ""
-        count = f"{len(self.reasons):,} of {len(self.table):,} rows have no usable structure"
-        first = f"The first is row {row + 1} (position {row}){shown}: {reason}."
-        if strict or len(self.reasons) == len(self.table):
-            raise MolsplitError(f"{count}. {first} Correct or remove them.")
-        warn(f"{count} and are excluded. {first}")
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -223,3 +211,15 @@ def as_dataset(data: Any, options: dict[str, Any], describe: Sequence[str] = ())
 def reason_counts(reasons: dict[int, str]) -> dict[str, int]:
     kinds = Counter(reason.partition(":")[0] for reason in reasons.values())
     return dict(sorted(kinds.items()))
+
+
+def report_unusable(reasons: dict[int, str], source: Source, strict: bool) -> None:
+    if not reasons:
+        return
+    row, reason = next(iter(reasons.items()))
+    shown = f", {quoted(source.structures()[row])}" if source.matrix is None else ""
+    count = f"{len(reasons):,} of {len(source.table):,} rows have no usable structure"
+    first = f"The first is row {row + 1} (position {row}){shown}: {reason}."
+    if strict or len(reasons) == len(source.table):
+        raise MolsplitError(f"{count}. {first} Correct or remove them.")
+    warn(f"{count} and are excluded. {first}")

@@ -76,7 +76,9 @@ def encode_structures(
     usable[list(features.reasons)] = False
     rows = np.flatnonzero(usable[text_of])
     entry_of = (np.cumsum(usable) - 1)[text_of[rows]]
-    keys = identify([text for text, ok in zip(texts, usable, strict=True) if ok], features.skeletons)
+    keys = identify(
+        [text for text, ok in zip(texts, usable, strict=True) if ok], features.skeletons
+    )
     packed, point_of = distinct_rows(features.packed)
     failed = np.flatnonzero(~usable[text_of]).tolist()
     return Encoded(
@@ -90,7 +92,8 @@ def encode_structures(
     )
 
 
-def encode_matrix(matrix: np.ndarray, form: Representation) -> Encoded:
+def encode_matrix(matrix: np.ndarray, form: Representation, as_bits: bool = True) -> Encoded:
+    """Rows of 0 and 1 go on the fast engine for bits, unless `as_bits` is False."""
     if form.metric == "precomputed":
         return _encode_distances(np.asarray(matrix, float))
     finite = np.isfinite(matrix).all(axis=1)
@@ -99,7 +102,7 @@ def encode_matrix(matrix: np.ndarray, form: Representation) -> Encoded:
     is_binary = matrix.shape[1] <= MOST_BITS and bool(((matrix == 0) | (matrix == 1)).all())
     metric = form.metric or ("tanimoto" if is_binary else "euclidean")
     points: Points
-    if is_binary and metric in BIT_METRICS:
+    if as_bits and is_binary and metric in BIT_METRICS:
         distinct, point_of = distinct_rows(np.packbits(matrix != 0, axis=1, bitorder="little"))
         points = BitPoints(distinct, matrix.shape[1], metric)
     else:

@@ -61,7 +61,9 @@ def _from_values(data: Any) -> Source:
         )
     values = data if isinstance(data, np.ndarray) else as_list(data)
     first = next((value for value in values if value is not None and _is_not_nan(value)), "")
-    if isinstance(first, str | bytes) or not (isinstance(first, Number) or hasattr(first, "__len__")):
+    if isinstance(first, str | bytes) or not (
+        isinstance(first, Number) or hasattr(first, "__len__")
+    ):
         if hasattr(data, "to_frame") and hasattr(data, "index"):
             table = from_frame(data.to_frame("smiles" if data.name is None else data.name))
         else:
@@ -83,3 +85,46 @@ def _from_values(data: Any) -> Source:
 
 def _is_not_nan(value: Any) -> bool:
     return not (isinstance(value, float) and np.isnan(value))
+
+
+def concatenated(first: Source, second: Source) -> Source:
+    """The rows of both. Columns match by name, and a column that one lacks is empty there."""
+    if first.matrix is not None or second.matrix is not None:
+        if first.matrix is None or second.matrix is None:
+            raise MolsplitError("One input holds structures and the other numbers. Pass one kind.")
+        if first.matrix.shape[1] != second.matrix.shape[1]:
+            raise MolsplitError(
+                f"One matrix has {first.matrix.shape[1]} columns and the other "
+                f"{second.matrix.shape[1]}. Pass the same features in both."
+            )
+        matrix = np.vstack([first.matrix, second.matrix])
+        table = Table(["row"], [range(len(matrix))])
+    else:
+        matrix = None
+        table = Table(
+            ["(structure)"], [first.structures() + second.structures()], structure_column=0
+        )
+    for name in dict.fromkeys(first.table.names + second.table.names):
+        if not table.matches(name):
+            table.names.append(name)
+            table.columns.append(_Joined(name, first.table, second.table))
+    return Source(table, matrix)
+
+
+@dataclass
+class _Joined:
+    """A column of two tables, put together only if it is read."""
+
+    name: str
+    first: Table
+    second: Table
+
+    def __len__(self) -> int:
+        return len(self.first) + len(self.second)
+
+    def tolist(self) -> list[Any]:
+        cells = []
+        for table in (self.first, self.second):
+            found = table.matches(self.name)
+            cells += table.values(table.index(self.name)) if found else [None] * len(table)
+        return cells

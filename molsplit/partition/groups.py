@@ -82,11 +82,15 @@ class Packing:
             sides = np.empty(len(order), np.int64)
             sides[order] = fill_in_order(self.weights[order], self.sizes, self.sizes.sides, loose)
             if self.strata is not None:
-                sides = balanced(sides, self.weights, self.strata, self.sizes, loose, seed + attempt)
+                sides = balanced(
+                    sides, self.weights, self.strata, self.sizes, loose, seed + attempt
+                )
             yield sides
 
 
-def fill_in_order(weights: np.ndarray, sizes: Sizes, sequence: list[int], loose: bool) -> np.ndarray:
+def fill_in_order(
+    weights: np.ndarray, sizes: Sizes, sequence: list[int], loose: bool
+) -> np.ndarray:
     """Fill the sides in `sequence`, each from the earliest groups that let it meet its size."""
     low, high = sizes.window if loose else (sizes.targets, sizes.targets)
     sides, left = np.full(len(weights), sequence[-1]), np.arange(len(weights))
@@ -95,7 +99,10 @@ def fill_in_order(weights: np.ndarray, sizes: Sizes, sequence: list[int], loose:
         # Share any surplus or shortfall from the earlier sides with the later ones.
         surplus = total - sizes.targets[sequence[place:]].sum()
         target = max(int(sizes.targets[side] + surplus // (len(later) + 1)), 0)
-        good = (max(low[side], total - high[later].sum()), min(high[side], total - low[later].sum()))
+        good = (
+            max(low[side], total - high[later].sum()),
+            min(high[side], total - low[later].sum()),
+        )
         good = (int(good[0]), int(good[1])) if good[0] <= good[1] else (target, target)
         allowed = (int(sizes.least[side]), total - int(sizes.least[later].sum()))
         taken = choose(weights[left], target, good, allowed)
@@ -125,7 +132,9 @@ def _even_out(sides: np.ndarray, weights: np.ndarray, sizes: Sizes, loose: bool)
             target = max(round(aims[taker] + (excess[giver] + excess[taker]) / 2), 0)
             allowed = (int(sizes.least[taker]), both - int(sizes.least[giver]))
             trial = sides.copy()
-            trial[pool] = np.where(choose(weights[pool], target, (target,) * 2, allowed), taker, giver)
+            trial[pool] = np.where(
+                choose(weights[pool], target, (target,) * 2, allowed), taker, giver
+            )
             if sizes.miss(sizes.count(trial, weights)) < sizes.miss(counts):
                 sides[:], improved = trial, True
                 break

@@ -42,7 +42,9 @@ class Peeler:
             most = max(int(sizes.wanted[side] + TOLERANCE * sizes.total + 1e-9), target)
             # Folds share the lone units evenly; otherwise the first would take them all.
             cap = 0 if sizes.are_folds else self.lone_cap
-            state = self._one_side(left, lone[left], target, most, cap, sizes.least[sizes.sides[place + 1 :]].sum())
+            state = self._one_side(
+                left, lone[left], target, most, cap, sizes.least[sizes.sides[place + 1 :]].sum()
+            )
             if state is None:
                 return None
             sides[left[state == INSIDE]], sides[left[state == BORDER]] = side, EXCLUDED
@@ -64,7 +66,9 @@ class Peeler:
             taken = np.zeros(len(units), bool)
             taken[lone] = self._whole(units[lone], component_of[lone], lone_target, lone_target)
             rest = target - int(weights[taken].sum())
-            taken[~lone] = self._whole(units[~lone], component_of[~lone], rest, rest + high - target)
+            taken[~lone] = self._whole(
+                units[~lone], component_of[~lone], rest, rest + high - target
+            )
             if target <= weights[taken].sum() <= high and self._is_balanced(units[taken], target):
                 return np.where(taken, INSIDE, OUTSIDE)
 
@@ -87,7 +91,9 @@ class Peeler:
         chosen = choose(weights[order], target, (target, target), allowed)[np.argsort(order)]
         return np.where(chosen, INSIDE, OUTSIDE)
 
-    def _whole(self, units: np.ndarray, component_of: np.ndarray, low: int, high: int) -> np.ndarray:
+    def _whole(
+        self, units: np.ndarray, component_of: np.ndarray, low: int, high: int
+    ) -> np.ndarray:
         """Whole components of `low` to `high` rows together, or else as many rows as fit."""
         _, first, group_of = np.unique(component_of, return_index=True, return_inverse=True)
         weights = np.bincount(group_of, self.weights[units]).astype(np.int64)
@@ -95,7 +101,9 @@ class Peeler:
         if self.strata is not None and 0 < weights[taken].sum() == low < weights.sum():
             strata = np.column_stack([np.bincount(group_of, s) for s in self.strata[units].T])
             sizes = Sizes(np.array([weights.sum() - low, 0.0, low]), False)
-            packing = Packing(weights, self.keys[units[first]], sizes, strata[:, strata.any(axis=0)], True)
+            packing = Packing(
+                weights, self.keys[units[first]], sizes, strata[:, strata.any(axis=0)], True
+            )
             balanced = packing.place(self.seed) == TEST
             taken = balanced if weights[balanced].sum() == low else taken
         return taken[group_of]

@@ -9,10 +9,10 @@ from molsplit.runtime.draws import new_state
 from molsplit.runtime.feedback import Progress
 from molsplit.runtime.parallel import map_threads
 
-WALKS, STAGES = 8, 24
-STEPS_AN_EDGE, FEWEST_STEPS, MOST_STEPS = 4000, 2e6, 1.5e9
-HOT, COLD = 2.0, 0.15
-SOFT, STIFF = 0.1, 0.1
+WALKS, STAGES = 12, 24
+STEPS_AN_EDGE, FEWEST_STEPS, MOST_STEPS = 8000, 2e6, 1.5e9
+HOT, COLD = 8.0, 0.15
+SOFT, STIFF = 0.3, 0.1
 
 
 def lightest_border(

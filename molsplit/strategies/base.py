@@ -63,6 +63,7 @@ class Earlier:
 
     sides: np.ndarray  # UNPLACED for the new members that are free to go anywhere
     is_new: np.ndarray
+    clusters: np.ndarray
     details: dict[str, Any]
     rule: Rule | None
     leak_threshold: float
@@ -93,23 +94,21 @@ class Strategy(ABC):
         if earlier.rule is None:
             return None
         points, place = data.points_in(earlier.is_new)
-        labels = np.zeros(len(data), np.int64)
+        labels = earlier.clusters.clip(0)
         labels[earlier.is_new] = earlier.rule.predict(points).labels[place]
         return Groups(labels)
 
-    def columns(self, data: Dataset) -> list[str]:
-        """The input columns that `extend` reads."""
-        return []
-
     def settings(self) -> dict[str, Any]:
         values = {setting.name: getattr(self, setting.name) for setting in fields(self)}
-        return {name: _plain(value) for name, value in values.items()}
+        return {name: _plain(name, value) for name, value in values.items()}
 
 
-def _plain(value: Any) -> Any:
-    """For JSON. A column given as values is recorded only as having been given."""
+def _plain(name: str, value: Any) -> Any:
+    """For JSON. A column given as values is recorded by its name, or else its role."""
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, list | tuple) and len(value) < 50 and all(type(v) is str for v in value):
         return list(value)
-    return value if isinstance(value, str | int | float | None) else "(values)"
+    if isinstance(value, str | int | float | None):
+        return value
+    return str(getattr(value, "name", None) or name)

@@ -39,7 +39,9 @@ def first_count(n_clusters: int | str, n_points: int) -> int:
 
 def lacks_structure(points: Points) -> bool:
     if lacking := all_equally_far(points):
-        warn("All distances are equal, so there is no cluster structure. Any grouping is arbitrary.")
+        warn(
+            "All distances are equal, so there is no cluster structure. Any grouping is arbitrary."
+        )
     return lacking
 
 

@@ -59,7 +59,7 @@ def draw(data: Dataset, strategy: Strategy, request: Request, repeats: int = 1) 
         if not isinstance(plan, Groups):
             plan = strategy.plan(data, current)
         if isinstance(plan, Groups):
-            yield _from_groups(data, plan, current, used)
+            yield from_groups(data, plan, current, used)
         elif isinstance(plan, Ranking):
             yield from_ranking(data, plan, current)
         else:
@@ -87,7 +87,7 @@ def check_sizes(sides: np.ndarray, weights: np.ndarray, request: Request, kind: 
     )
 
 
-def _from_groups(data: Dataset, plan: Groups, request: Request, used: set[bytes]) -> Cut:
+def from_groups(data: Dataset, plan: Groups, request: Request, used: set[bytes]) -> Cut:
     packing, group_of = pack(data, plan.labels, request)
     sides = packing.place(request.seed, used)
     used.add(packing.signature(sides))

@@ -58,7 +58,9 @@ class Gap(MinLeak):
             reach = sides_in_reach(data, np.where(among, sides, EXCLUDED), earlier)
             for side, near in reach.items():
                 sides[_whole_units(data, near & (sides != side)) & earlier.is_new] = EXCLUDED
-        return Cut(sides, notes=_notes(earlier.is_new & (sides == EXCLUDED), earlier.leak_threshold))
+        return Cut(
+            sides, notes=_notes(earlier.is_new & (sides == EXCLUDED), earlier.leak_threshold)
+        )
 
 
 def _whole_units(data: Dataset, members: np.ndarray) -> np.ndarray:
@@ -73,7 +75,9 @@ def _notes(excluded: np.ndarray, threshold: float) -> dict[int, str]:
 def _separated(peeler: Peeler, sizes: Sizes) -> np.ndarray | None:
     if not sizes.are_folds:
         sides = peeler.peel(sizes)
-        enough = sides is not None and sizes.count(sides, peeler.weights)[TRAIN] >= sizes.least[TRAIN]
+        enough = (
+            sides is not None and sizes.count(sides, peeler.weights)[TRAIN] >= sizes.least[TRAIN]
+        )
         return sides if enough else None
     # Folds share the rows that are kept, and how many those are is known only afterwards.
     kept, trials = float(sizes.total), []

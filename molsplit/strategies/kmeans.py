@@ -8,7 +8,8 @@ from molsplit.geometry.points import Points
 from molsplit.inputs.dataset import Dataset
 from molsplit.strategies.base import Groups, Plan, Request, Strategy
 from molsplit.strategies.cluster_count import (
-    check_n_clusters, counts_to_try,
+    check_n_clusters,
+    counts_to_try,
     fewest_clusters,
     first_count,
     lacks_structure,

@@ -32,6 +32,10 @@ class MinLeak(Strategy):
         check_share("max_lone_share", self.max_lone_share, ends=True)
         check_count("effort", self.effort, 1)
 
+    @property
+    def describes(self) -> tuple[str, ...]:
+        return ("mw",)  # for the summary
+
     def peeler(self, data: Dataset, request: Request, threshold: float) -> Peeler:
         graph = neighbour_graph(data.points, threshold, data.point_of, data.unit_of)
         return Peeler(

@@ -41,9 +41,6 @@ class Property(Strategy):
     def __post_init__(self) -> None:
         check_choice("test end", self.test_end, ("high", "low"))
 
-    def columns(self, data: Dataset) -> list[Any]:
-        return [] if self.describes else [self.property]
-
     def _ranks(self, data: Dataset) -> np.ndarray:
         """Rising towards the test end. A missing value ranks first, so it stays in train."""
         if self.describes:

@@ -10,12 +10,13 @@ import numpy as np
 from molsplit.inputs.dataset import Dataset
 from molsplit.inputs.dates import date_text, read_dates
 from molsplit.inputs.units import least_in_group
-from molsplit.partition.sizes import ALWAYS_TRAIN, EXCLUDED, Sizes
+from molsplit.partition.sizes import ALWAYS_TRAIN, EXCLUDED, UNPLACED, Sizes
 from molsplit.runtime.errors import MolsplitError, check_choice, listed
 from molsplit.strategies.base import Cut, Earlier, Plan, Request, Strategy
 
 NO_DATE = "no date"
 SEEN_BEFORE = "measured before the cut too"
+OTHER_PERIOD = "its group is in another period"
 _DATE_NAME = re.compile(r"(?<![a-z])(date|year)(?![a-z])", re.I)
 
 
@@ -40,19 +41,19 @@ class Time(Strategy):
     def deterministic(self) -> bool:
         return True
 
-    def columns(self, data: Dataset) -> list[Any]:
+    def _column(self, data: Dataset) -> Any:
         if self.date_column is not None:
-            return [self.date_column]
+            return self.date_column
         found = [name for name in data.table.names if _DATE_NAME.search(name)]
         if len(found) != 1:
             raise MolsplitError(
                 "The time strategy needs dates. Name their column with --date-column: "
                 f"one of {listed(found or data.table.names)}."
             )
-        return found
+        return found[0]
 
     def _days(self, data: Dataset) -> np.ndarray:
-        column = data.column(self.columns(data)[0], "date_column")
+        column = data.column(self._column(data), "date_column")
         days = read_dates(*column, self.date_order)[data.rows]
         return np.where(np.isnan(days), np.inf, days)
 
@@ -80,12 +81,17 @@ class Time(Strategy):
     def extend(self, data: Dataset, earlier: Earlier) -> Plan:
         days = self._days(data)
         starts = map(datetime.date.fromisoformat, earlier.details["period_starts"])
-        return _cut(
+        cut = _cut(
             days,
             least_in_group(days, data.unit_of)[data.unit_of],
             earlier.details["periods"],
             [start.toordinal() for start in starts],
         )
+        # A new compound that --group-by ties to another period cannot go to either.
+        tied = earlier.is_new & (earlier.sides != UNPLACED) & (earlier.sides != cut.sides)
+        cut.sides[tied] = EXCLUDED
+        cut.notes = dict.fromkeys(np.flatnonzero(tied).tolist(), OTHER_PERIOD) | cut.notes
+        return cut
 
 
 def _period_starts(days: np.ndarray, first_days: np.ndarray, shares: np.ndarray) -> list[float]:

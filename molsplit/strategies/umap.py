@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from molsplit.clustering.umap_ward import umap_layout, ward_tree
 from molsplit.inputs.dataset import Dataset
 from molsplit.strategies.base import Groups, Plan, Request, Strategy
-from molsplit.strategies.cluster_count import check_n_clusters, counts_to_try, fewest_clusters, lacks_structure
+from molsplit.strategies.cluster_count import (
+    check_n_clusters,
+    counts_to_try,
+    fewest_clusters,
+    lacks_structure,
+)
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,9 @@ def _lines(text: str) -> io.StringIO:
 
 def _rows(text: str, separator: str) -> list[list[str]]:
     if separator == SPACE:
-        return [_SPACED_FIELD.findall(line) if "|" in line else line.split() for line in _lines(text)]
+        return [
+            _SPACED_FIELD.findall(line) if "|" in line else line.split() for line in _lines(text)
+        ]
     # People type a space after the separator, and the quote after it still opens a cell.
     spaced = f'{separator} "' in text and f'{separator}"' not in text
     reader = csv.reader(_lines(text), delimiter=separator, strict=True, skipinitialspace=spaced)
@@ -113,7 +115,9 @@ def _find_separator(text: str, kind: str, is_structure: IsStructure) -> str:
     return max(["\t", ";", ",", "|", SPACE], key=merit)
 
 
-def _join_spaced_names(rows: list[list[str]], text: str, header: int | None, data: list[int]) -> None:
+def _join_spaced_names(
+    rows: list[list[str]], text: str, header: int | None, data: list[int]
+) -> None:
     """In a list of SMILES and names, the name is the rest of the line."""
     widths = {len(rows[i]) for i in data}
     if len(rows[header]) > 2 if header is not None else len(widths - {1}) <= 1:

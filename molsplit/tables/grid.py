@@ -12,7 +12,9 @@ from molsplit.tables.table import IsStructure, Table, cell_text
 Row = Sequence[Any]
 
 ROWS_TO_INSPECT = 100
-STRUCTURE_NAME = re.compile(r"smiles?|(?<![a-z])smi(?![a-z])|^(ro)?mol(ecule|block)?$|^structure$", re.I)
+STRUCTURE_NAME = re.compile(
+    r"smiles?|(?<![a-z])smi(?![a-z])|^(ro)?mol(ecule|block)?$|^structure$", re.I
+)
 _PUBCHEM_DESCRIPTION = re.compile(r"RESULT_[A-Z_]+")
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 
@@ -84,7 +86,7 @@ def _is_comment(row: list[str]) -> bool:
 def _is_numbered_header(row: list[str], above_structures: str) -> bool:
     """pandas numbers unnamed columns, and assays are often named by number."""
     is_word = above_structures.replace("_", "").replace(" ", "").isalpha()
-    return row[-1] in (str(len(row) - 1), str(len(row) - 2)) and "0" in row[:2] or (
+    return (row[-1] in (str(len(row) - 1), str(len(row) - 2)) and "0" in row[:2]) or (
         is_word and above_structures.lower() not in ("nan", "na", "none", "null")
     )
 

@@ -82,7 +82,9 @@ def _new_book(table: Table) -> Any:
     columns = [[name, *table.values(i)] for i, name in enumerate(table.names)]
     for row in list(zip(*(map(_storable, column) for column in columns), strict=True)):
         risky = (type(value) is str and value[:1] in "=#" for value in row)
-        sheet.append([_put(WriteOnlyCell(sheet), v) if r else v for v, r in zip(row, risky, strict=True)])
+        sheet.append(
+            [_put(WriteOnlyCell(sheet), v) if r else v for v, r in zip(row, risky, strict=True)]
+        )
     return book
 
 

@@ -1,0 +1,6 @@
+"""python -m molsplit"""
+
+from molsplit.cli.app import main
+
+if __name__ == "__main__":
+    main()

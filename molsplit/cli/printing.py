@@ -1,0 +1,20 @@
+"""Results to stdout; everything else to stderr."""
+
+import json
+import sys
+from typing import Any
+
+from molsplit.reports.text import printable
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def show(result: Any, written: list[str], as_json: bool) -> None:
+    """If the table itself went to stdout, the summary gives way to it."""
+    stream = sys.stderr if "-" in written else sys.stdout
+    print(json.dumps(result.summary(), indent=2) if as_json else repr(result), file=stream)
+    stream.flush()
+    if files := [path for path in written if path != "-"]:
+        say(f"Wrote {', '.join(files)}")
