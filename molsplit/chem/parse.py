@@ -31,7 +31,10 @@ def is_molblock(text: str) -> bool:
 
 def looks_like_smiles(text: str) -> bool:
     """Whether the text is spelled like a SMILES, valid or not."""
-    return bool(_SMILES_SYNTAX.fullmatch(_without_extension(text.strip())))
+    text = _without_extension(text.strip())
+    # Aromatic atoms need a ring number, so "No" and "cons" are words.
+    is_word = text.isalpha() and not text.replace("Cl", "C").replace("Br", "B").isupper()
+    return bool(_SMILES_SYNTAX.fullmatch(text)) and not is_word
 
 
 def _without_extension(text: str) -> str:

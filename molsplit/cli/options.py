@@ -73,7 +73,7 @@ SHARED: dict[str, dict[str, tuple[Any, ...]]] = {
         "diverse": _option(str, "maxmin: the side for the diverse picks.", default="test"),
         "date_column": _option(str, "time: the column of dates or years."),
         "date_order": _option(str, "time: dmy or mdy, for dates such as 01/02/2024."),
-        "property": _option(str, "property: mw, logp, tpsa, heavy-atoms or a column.", default="mw"),
+        "property": _option(str, "property: mw, logp, tpsa, heavy-atoms, a column.", default="mw"),
         "test_end": _option(str, "property: the end to test on, high or low.", default="high"),
         "max_lone_share": _option(
             float, "min-leak, gap: most of test for molecules with no neighbour.", default=0.5

@@ -28,8 +28,10 @@ def stability(
     """Measure how well the clusters and the test set survive a different sample."""
     from molsplit.workflows.file_jobs import report_on_files
 
+    if target:
+        shared["target"] = target
     verb = partial(
         molsplit.stability, file, strategy, runs=runs, holdout=holdout, scheme=scheme,
-        labels=labels, **shared, **({"target": target} if target else {}),
+        labels=labels, **shared,
     )  # fmt: skip
     show(*report_on_files(verb, [file], output=output, report=report, force=force), as_json)

@@ -141,4 +141,5 @@ def _eigenpairs(
             size,
         )
         values, vectors = np.r_[float(normalised), values], np.column_stack([trivial, vectors])
+    values[0] = normalised
     return np.maximum(float(normalised) - values, 0), scale * vectors

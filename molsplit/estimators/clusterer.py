@@ -84,7 +84,7 @@ class SpectralClusterer(ClusterMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """Clusters for new rows. With a precomputed metric, X holds distances to the fitted rows."""
+        """Clusters for new rows. If precomputed, X holds their distances to the fitted rows."""
         check_is_fitted(self)
         source = X.source if isinstance(X, Dataset) else load_source(X)
         matrix = source.matrix

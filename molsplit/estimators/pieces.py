@@ -29,7 +29,7 @@ def train_test_split(
     if not arrays:
         raise MolsplitError("Pass at least one array to split.")
     molecules = arrays[0] if groups is None else groups
-    defaults = {"seed": seed_of(random_state)} | (
+    defaults: dict[str, Any] = {"seed": seed_of(random_state)} | (
         {} if isinstance(molecules, Dataset) else {"strict": True}
     )
     result = split(molecules, strategy, **(defaults | options))

@@ -5,6 +5,7 @@ references before it.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from molsplit.runtime.compiled import kernel
 
 TANIMOTO, DICE, COSINE = 0, 1, 2
 QUERIES_AT_ONCE = 4
-F = np.float32
+F: Any = np.float32
 
 
 @kernel(inner=True)

@@ -28,7 +28,7 @@ class BitPoints(Points):
     def __init__(self, packed: np.ndarray, n_bits: int, metric: str = "tanimoto") -> None:
         if packed.shape[1] % 8:
             packed = np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8)))
-        self._words = np.require(packed, requirements="CW").view(np.uint64)
+        self._words = np.require(packed, requirements=["C", "W"]).view(np.uint64)
         sizes = np.bitwise_count(self._words).sum(axis=1, dtype=np.int64)
         self._offsets = np.concatenate([[0], np.cumsum(sizes)])
         self._positions = np.empty(self._offsets[-1], np.uint16)

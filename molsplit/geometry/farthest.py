@@ -63,7 +63,7 @@ def _pick_round(points: Points, left: np.ndarray, closeness: np.ndarray, count: 
         chosen, rival = np.sort(ranked[:count]), (closeness[ranked[count]], left[ranked[count]])
     candidates, closeness = left[chosen], closeness[chosen]
     block = points[candidates].similarities(points[candidates])
-    picks = []
+    picks: list[int] = []
     while True:
         best = closeness.argmin()
         if (closeness[best], candidates[best]) >= rival:

@@ -37,7 +37,9 @@ def all_equally_far(points: Points) -> bool:
 def _over_pairs(points: Points, reduce: Callable[[np.ndarray], Any]) -> Iterator[Any]:
     def visit(queries: Points, refs: Points, block: Block) -> Any:
         values = queries.distances(refs)
-        kept = values[np.tri(*values.shape, k=-1, dtype=bool)] if block.triangle else values.ravel()
+        kept = (
+            values[np.tri(len(queries), len(refs), -1, bool)] if block.triangle else values.ravel()
+        )
         return reduce(np.abs(kept, out=kept))
 
     return (result for _, result in points.sweep(visit, None, "Median distance"))

@@ -184,10 +184,13 @@ def _read(path: Path) -> Any:
 
     if path.suffix == ".csv":
         return pd.read_csv(path, keep_default_na=False, na_values=[""])
+    from molsplit.chem.parse import smiles_of_each
     from molsplit.inputs.source import load_source
     from molsplit.tables.frames import to_frame
 
-    return to_frame(load_source(path).table)[["NAME", "smiles", "SOL"]].astype({"SOL": float})
+    source = load_source(path)
+    frame = to_frame(source.table)[["NAME", "SOL"]].astype({"SOL": float})
+    return frame.assign(smiles=smiles_of_each(source.structures()))
 
 
 def _locate(name: str, entry: Benchmark, file: str) -> Path:

@@ -65,6 +65,7 @@ class Dataset:
         form = Representation(fingerprint, bits, metric, standardize)
         self.source = load_source(data, smiles_column)
         self.table = self.source.table
+        self.reasons: dict[int, str] = {}
         groups = None if group_by is None else self.column(group_by, "group_by")
         self.group_by = None if groups is None else groups[0].names[groups[1]]
         with workers(jobs):
@@ -145,16 +146,20 @@ class Dataset:
         return self._described[name]
 
     def column(self, wanted: Any, role: str) -> tuple[Table, int]:
-        """A column given by its name, or as one value for each input row."""
+        """A column given by its name, or as one value for each input row.
+
+        Unusable rows read as empty, so that a row of units or totals does not spoil a column.
+        """
+        blanked = tuple(self.reasons)
         if isinstance(wanted, str):
-            return self.table, self.table.index(wanted)
+            return replace(self.table, blanked=blanked), self.table.index(wanted)
         values = as_list(wanted) if hasattr(wanted, "__len__") else []
         if len(values) != len(self.table):
             raise MolsplitError(
                 f"{role} must be a column name or one value a row, but has {len(values):,} "
                 f"values for {len(self.table):,} rows."
             )
-        return Table([str(getattr(wanted, "name", None) or role)], [values]), 0
+        return Table([str(getattr(wanted, "name", None) or role)], [values], blanked=blanked), 0
 
     def labels(self, wanted: Any, role: str, *, numeric: bool = False) -> list[Labels]:
         """The members' labels from column names, a sequence of values or a matrix of them."""

@@ -123,7 +123,7 @@ class _Joined:
         return len(self.first) + len(self.second)
 
     def tolist(self) -> list[Any]:
-        cells = []
+        cells: list[Any] = []
         for table in (self.first, self.second):
             found = table.matches(self.name)
             cells += table.values(table.index(self.name)) if found else [None] * len(table)

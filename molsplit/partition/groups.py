@@ -13,6 +13,7 @@ from molsplit.runtime.hashing import seeded
 
 FEW_GROUPS = 64
 ATTEMPTS_WITH_FEW, ATTEMPTS_WITH_MANY, ATTEMPTS_TO_IMPROVE = 300, 8, 24
+MOST_ASSIGNMENTS = 600_000
 
 
 @dataclass(frozen=True)
@@ -33,30 +34,50 @@ class Packing:
     def _few(self) -> bool:
         return len(self.weights) <= FEW_GROUPS
 
+    @property
+    def _loose(self) -> bool:
+        return self._few and not (self.exact or self.sizes.are_folds)
+
     def place(self, seed: int, used: Collection[bytes] = ()) -> np.ndarray:
-        """A side for each group: a seeded choice, and not one already `used` if there is another."""
-        best, best_flaws = None, None
-        for attempt, sides in enumerate(self._attempts(seed)):
-            invalid, missed, squares = self.sizes.miss(self.sizes.count(sides, self.weights))
+        """A side for each group: a seeded choice, and none already `used` if another will do."""
+        tried = []
+        least_squares = self.sizes.miss(self.sizes.targets)[2]
+        for sides in self._attempts(seed):
+            invalid, missed, squares = self._miss(sides)
             repeated, uneven = self.signature(sides) in used, self._imbalance(sides)
-            flaws = (invalid, missed and squares, repeated, uneven, squares)
-            if best_flaws is None or flaws < best_flaws:
-                best, best_flaws = sides, flaws
-            perfect = squares <= self.sizes.miss(self.sizes.targets)[2]
-            good_size = perfect or not (self.sizes.are_folds or self.exact or missed)
+            tried.append(((invalid, missed and squares, repeated, uneven, squares), sides))
+            flaws, best = min(tried, key=lambda trial: trial[0])
+            near_enough = squares <= least_squares or (self._loose and not missed)
             # Between two sides the subset sum is exact, so another order cannot do better.
-            if (good_size or len(self.sizes.sides) == 2) and not (repeated or uneven):
-                return best if best_flaws < flaws and missed else sides
-            if attempt >= ATTEMPTS_TO_IMPROVE and not any(best_flaws[:3]):
+            if (near_enough or len(self.sizes.sides) == 2) and not (repeated or uneven):
                 break
-        assert best is not None
+            if len(tried) > ATTEMPTS_TO_IMPROVE and not any(flaws[:3]):
+                break
+        if flaws[1] and len(self.sizes.sides) > 2 and len(self.weights) <= self._most_to_enumerate:
+            return min(best, self._best_of_all(), key=self._miss)
         return best
+
+    def _miss(self, sides: np.ndarray) -> tuple[bool, bool, float]:
+        return self.sizes.miss(self.sizes.count(sides, self.weights))
+
+    @property
+    def _most_to_enumerate(self) -> float:
+        return np.log(MOST_ASSIGNMENTS) / np.log(len(self.sizes.sides))
+
+    def _best_of_all(self) -> np.ndarray:
+        """The nearest sizes of any assignment, which the search can miss among three sides."""
+        sizes, steps = self.sizes, np.eye(len(self.sizes.wanted), dtype=int)[self.sizes.sides]
+        counts = np.zeros_like(steps[:1])
+        for weight in self.weights:
+            counts = (counts[:, None] + weight * steps).reshape(-1, steps.shape[1])
+        best = np.lexsort(sizes.flaws(counts)[::-1])[0]
+        return np.array(sizes.sides)[list(np.unravel_index(best, [len(steps)] * len(self.weights)))]
 
     def quality(self, seed: int, several: int) -> tuple[int, float]:
         """How many assignments meet the request, up to `several`; then how near the best comes."""
         found, nearest = set(), np.inf
         for sides in islice(self._attempts(seed), 2 * ATTEMPTS_TO_IMPROVE):
-            invalid, missed, squares = self.sizes.miss(self.sizes.count(sides, self.weights))
+            invalid, missed, squares = self._miss(sides)
             uneven = self._imbalance(sides)
             nearest = min(nearest, np.inf if invalid else 1 + squares if missed else uneven)
             if not (missed or uneven):
@@ -76,7 +97,7 @@ class Packing:
         return 0.0 if self.strata is None else imbalance(sides, self.strata, self.sizes)
 
     def _attempts(self, seed: int) -> Iterator[np.ndarray]:
-        loose = self._few and not (self.exact or self.sizes.are_folds)
+        loose = self._loose
         for attempt in range(ATTEMPTS_WITH_FEW if self._few else ATTEMPTS_WITH_MANY):
             order = np.argsort(seeded(self.keys, seed, attempt))
             sides = np.empty(len(order), np.int64)
@@ -114,8 +135,7 @@ def fill_in_order(
 
 def _even_out(sides: np.ndarray, weights: np.ndarray, sizes: Sizes, loose: bool) -> None:
     """Divide the groups of two sides anew, for as long as that brings the sizes nearer."""
-    aims = sizes.wanted if sizes.are_folds else sizes.targets
-    improved = True
+    aims, improved = sizes.aims, True
     while improved:
         counts, improved = sizes.count(sides, weights), False
         if loose and sizes.met_by(counts):

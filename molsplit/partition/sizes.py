@@ -85,6 +85,11 @@ class Sizes:
         rounded[TRAIN] = self.total - rounded[VAL] - rounded[TEST]
         return rounded
 
+    @property
+    def aims(self) -> np.ndarray:
+        """Any fold may take a row left over, so folds aim at the unrounded size."""
+        return self.wanted if self.are_folds else self.targets
+
     @cached_property
     def least(self) -> np.ndarray:
         return np.ceil(LEAST_OF_REQUEST * self.wanted - 1e-9).astype(int)
@@ -107,14 +112,19 @@ class Sizes:
         weights = None if weights is None else weights[placed]
         return np.bincount(sides[placed], weights, len(self.wanted)).astype(int)
 
-    def met_by(self, counts: np.ndarray) -> bool:
-        return bool(((self.window[0] <= counts) & (counts <= self.window[1])).all())
+    def flaws(self, counts: np.ndarray) -> tuple[Any, Any, Any]:
+        """For each row of counts: a side is far too small; one misses its size; how far off."""
+        missed = (counts < self.window[0]) | (counts > self.window[1])
+        squares = (counts - self.aims) ** 2
+        return (counts < self.least).any(-1), missed.any(-1), squares.sum(-1).round(6)
 
     def miss(self, counts: np.ndarray) -> tuple[bool, bool, float]:
         """How bad these counts are, as a key to sort by."""
-        aims = self.wanted if self.are_folds else self.targets
-        squares = round(float(((counts - aims) ** 2).sum()), 6)
-        return bool((counts < self.least).any()), not self.met_by(counts), squares
+        invalid, missed, squares = self.flaws(counts)
+        return bool(invalid), bool(missed), float(squares)
+
+    def met_by(self, counts: np.ndarray) -> bool:
+        return not self.miss(counts)[1]
 
     def check(self, counts: np.ndarray, why: str, remedy: str, *, lenient: bool = False) -> None:
         """Refuse a side that is far too small, and warn of one that misses its size."""

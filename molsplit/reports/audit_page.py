@@ -71,7 +71,7 @@ def leak_gallery(title: str, pairs: list[dict[str, Any]]) -> list[Gallery]:
     cards = [
         Card(
             [pair["test_smiles"], pair["train_smiles"]],
-            f"Similarity {pair['similarity']:.2f}: positions {pair['test_row']} and {pair['train_row']}",
+            "Similarity {similarity:.2f}: positions {test_row} and {train_row}".format(**pair),
         )
         for pair in pairs
         if "test_smiles" in pair

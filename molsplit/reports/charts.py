@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from molsplit.reports.page import Chart
+from molsplit.reports.text import printable
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart, then four more.
 COLOURS = (
@@ -24,7 +25,7 @@ def coloured(series: dict[str, Any]) -> list[tuple[str, Any, str]]:
 
 def literal(text: str) -> str:
     """Users' text, kept from being read as mathematics."""
-    return text.replace("$", r"\$")
+    return printable(text).replace("$", r"\$")
 
 
 def finish(axes: Any, x: str, y: str, *, legend: bool = True) -> None:

@@ -25,7 +25,7 @@ def compare_page(summary: Summary) -> Page:
         grids.append(_split_grid(f"{prefix}Splits of {one['n_rows']:,} rows", one))
         if _means(one, one["main_score"]):
             grids.append(
-                _score_grid(prefix, one, MODEL_NAMES.get(summary["model"], summary["model"]))
+                _score_grid(prefix, one, MODEL_NAMES.get(summary["model"]) or summary["model"])
             )
     findings += [f"Failed: {failure}" for failure in summary["failures"]]
     subject = f"{len(summary['sets'])} sets" if several else "".join(summary["sets"])
@@ -45,11 +45,12 @@ def _findings(one: Summary, threshold: float) -> list[str]:
     if "random" in scores and len(scores) > 1:
         sign = 1 if one["main_score"] == "rmse" else -1
         hardest = max(scores.keys() - {"random"}, key=lambda name: (sign * scores[name], name))
-        flatters = sign * scores[hardest] > sign * scores["random"]
+        verdict = "No split is harder than random"
+        if sign * scores[hardest] > sign * scores["random"]:
+            verdict = "The random split flatters this model"
         findings.append(
-            f"{'The random split flatters this model' if flatters else 'No split is harder than random'}: "
-            f"{SCORE_NAMES[one['main_score']]} is {scores['random']:.3g} under random, and "
-            f"{scores[hardest]:.3g} under {hardest}, the hardest of the others."
+            f"{verdict}: {SCORE_NAMES[one['main_score']]} is {scores['random']:.3g} under random, "
+            f"and {scores[hardest]:.3g} under {hardest}, the hardest of the others."
         )
     against = (
         f", against {leaks['random']:.0%} for random"
@@ -133,7 +134,7 @@ def _score_grid(prefix: str, one: Summary, model: str) -> Grid:
     note = (
         "Baseline: the RMSE of predicting train's mean. Optimism: RMSE divided by random's."
         if main == "rmse"
-        else "Baseline: the ROC AUC of predicting train's majority. Optimism: random's ROC AUC minus this."
+        else "Baseline: the ROC AUC of predicting train's majority. Optimism: the drop from random."
     )
     undefined = sum(
         spread["n_undefined"]

@@ -5,6 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from molsplit.reports.charts import literal
 from molsplit.reports.page import Chart
 
 WIDTH, HEIGHT = 5.2, 3.7
@@ -28,5 +29,5 @@ def figure_of(charts: list[Chart], *, titled: bool = True) -> Plot:
         axes.spines[["top", "right"]].set_visible(False)
         chart.draw(axes)
         if titled:
-            axes.set_title(chart.title, loc="left", fontsize=11, parse_math=False)
+            axes.set_title(literal(chart.title), loc="left", fontsize=11)
     return figure

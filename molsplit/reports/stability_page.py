@@ -58,8 +58,9 @@ def _agreement_grid(summary: Summary) -> Grid:
         )
     protocol, runs = summary["protocol"], summary["runs"]
     note = (
-        f"{protocol['runs']} runs ({protocol['scheme']}), each leaving out {protocol['holdout']:.0%} "
-        f"of the units; {summary['n_undefined']} of {summary['n_run_pairs']} run pairs undefined. "
+        f"{protocol['runs']} runs ({protocol['scheme']}), each leaving out "
+        f"{protocol['holdout']:.0%} of the units; {summary['n_undefined']} of "
+        f"{summary['n_run_pairs']} run pairs undefined. "
         f"Runs with a tiny cluster: {sum(bool(run['tiny']) for run in runs)}; with one that got no "
         f"held-out unit: {sum(bool(run['vanished']) for run in runs)}. "
     )

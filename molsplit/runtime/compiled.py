@@ -20,9 +20,8 @@ def kernel(*, fastmath: bool = False, inner: bool = False) -> Callable[[Callable
         }
         if inner:
             # Reference counting of array arguments would cost more than these bodies do.
-            return numba.jit(no_cpython_wrapper=True, _nrt=False, forceinline=True, **options)(
-                function
-            )
+            options |= {"no_cpython_wrapper": True, "_nrt": False, "forceinline": True}
+            return numba.jit(**options)(function)
         try:
             return numba.jit(cache=True, **options)(function)
         except RuntimeError:  # numba found no writable folder for its cache

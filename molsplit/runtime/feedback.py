@@ -80,7 +80,7 @@ class Progress:
             from rich.progress import Progress as Bar
 
             bar = Bar(console=Console(stderr=True), transient=True, redirect_stdout=False)
-            bar.add_task(self._description, total=self._total, completed=self._done)
+            bar.add_task(self._description, total=self._total, completed=int(self._done))
             self._bar = self._cleanup.enter_context(bar)
             return
         elapsed = time.monotonic() - self._started

@@ -82,7 +82,7 @@ def pack(data: Dataset, labels: np.ndarray | None, request: Request) -> tuple[Pa
 def check_sizes(sides: np.ndarray, weights: np.ndarray, request: Request, kind: str) -> None:
     request.sizes.check(
         request.sizes.count(sides, weights),
-        f"the {len(weights):,} {kind} stay whole, and the largest has {weights.max():,} rows",
+        f"{kind} stay whole, and the largest of {len(weights):,} has {weights.max():,} rows",
         "Ask for other sizes, or for more and smaller groups.",
     )
 

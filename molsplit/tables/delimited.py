@@ -112,7 +112,7 @@ def _find_separator(text: str, kind: str, is_structure: IsStructure) -> str:
             bare //= 2  # in a CSV, `CCO CCN` is more likely a bad cell than a named molecule
         return bare, width > 1, regular * (width > 1), separator == SEPARATORS[kind]
 
-    return max(["\t", ";", ",", "|", SPACE], key=merit)
+    return max(["\t", ";", ",", SPACE, "|"], key=merit)
 
 
 def _join_spaced_names(

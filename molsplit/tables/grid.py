@@ -16,7 +16,8 @@ STRUCTURE_NAME = re.compile(
     r"smiles?|(?<![a-z])smi(?![a-z])|^(ro)?mol(ecule|block)?$|^structure$", re.I
 )
 _PUBCHEM_DESCRIPTION = re.compile(r"RESULT_[A-Z_]+")
-_NUMBER = re.compile(r"[-+]?[\d.,]+")
+_DIGITS = re.compile(r"-?\d[\d.,]*")
+_MISTYPED_SMILES = re.compile(r"(?=.*(?:CC|cc))\S*[()=\[]\S*")
 
 
 @dataclass
@@ -68,27 +69,25 @@ def _first_table_row(top: list[list[str]], is_structure: IsStructure) -> tuple[i
     named = [i for i in above if STRUCTURE_NAME.search(cells[i]) and top[i][0][:7] != "RESULT_"]
     if named:
         return max(named, key=lambda i: (widths[i], i)), True
-    wide = [i for i in above if 2 * widths[i] > usual and not _is_comment(top[i])]
-    if not wide:
-        return first_structure, False
+    wide = [i for i in above if 2 * widths[i] > usual and not top[i][0].startswith("# ")]
     # Above the first structure stands a header, or a row whose structure is missing or mistyped.
-    worded = [i for i in wide if not any(map(_NUMBER.fullmatch, top[i]))]
-    worded = [i for i in worded if cells[i] or usual > 2] if column == 0 else worded
-    if worded:
-        return max(worded, key=lambda i: (widths[i], -i if usual > 1 else i)), True
-    return wide[0], _is_numbered_header(top[wide[0]], cells[wide[0]])
+    headers = [i for i in wide if not _resembles(top[i], top[first_structure], column)]
+    if headers:
+        return max(headers, key=lambda i: (widths[i], -i if usual > 1 else i)), True
+    return min(wide, default=first_structure), False
 
 
-def _is_comment(row: list[str]) -> bool:
-    return row[0].startswith("# ")
-
-
-def _is_numbered_header(row: list[str], above_structures: str) -> bool:
-    """pandas numbers unnamed columns, and assays are often named by number."""
-    is_word = above_structures.replace("_", "").replace(" ", "").isalpha()
-    return (row[-1] in (str(len(row) - 1), str(len(row) - 2)) and "0" in row[:2]) or (
-        is_word and above_structures.lower() not in ("nan", "na", "none", "null")
-    )
+def _resembles(row: list[str], data: list[str], structure_column: int) -> bool:
+    """Whether a row is data like this one: its IDs or numbers differ only in their digits."""
+    if row[-2:] == [str(len(row) - 2), str(len(row) - 1)] or row in (["0"], ["", "0"]):
+        return False  # pandas numbers unnamed columns
+    own = row[structure_column] if structure_column < len(row) else ""
+    alike = [
+        _DIGITS.sub("0", ours) == _DIGITS.sub("0", theirs)
+        for column, (ours, theirs) in enumerate(zip(row, data, strict=False))
+        if column != structure_column and _DIGITS.search(theirs)
+    ]
+    return 2 * sum(alike) > len(alike) or bool(_MISTYPED_SMILES.fullmatch(own))
 
 
 def table_from(

@@ -1,5 +1,6 @@
 """SD files. Records are kept as text, so molblocks and properties go out as they came in."""
 
+import io
 import re
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -23,7 +24,7 @@ class Records:
 def read(data: bytes, kind: str, is_structure: IsStructure) -> Table:
     text = decode(data).text
     newline = "\r\n" if "\r\n" in text[:1000] else "\n"
-    records = _RECORD_END.split(text.replace("\r\n", "\n") if "\r" in text else text)
+    records = _RECORD_END.split(io.StringIO(text, newline=None).read() if "\r" in text else text)
     if not records[-1].strip():
         records.pop()
     molblocks, data_blocks = [], []

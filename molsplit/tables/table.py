@@ -44,6 +44,7 @@ class Table:
     structure_column: int | None = None  # where the format itself says so
     changed: list[int] = field(default_factory=list)
     rows: list[int] | None = None
+    blanked: tuple[int, ...] = ()  # rows whose cells read as empty text
 
     def __len__(self) -> int:
         if self.rows is not None:
@@ -55,7 +56,10 @@ class Table:
         return cells if self.rows is None else [cells[row] for row in self.rows]
 
     def texts(self, column: int) -> list[str]:
-        return [cell if type(cell) is str else cell_text(cell) for cell in self.values(column)]
+        cells = [cell if type(cell) is str else cell_text(cell) for cell in self.values(column)]
+        for row in self.blanked:
+            cells[row] = ""
+        return cells
 
     def matches(self, name: str) -> list[int]:
         """The columns of exactly this name, or else of this name in any case and spacing."""

@@ -15,10 +15,16 @@ from openpyxl.utils.exceptions import InvalidFileException
 
 from molsplit.runtime.errors import MolsplitError, quoted
 from molsplit.runtime.feedback import warn
+from molsplit.runtime.parallel import SharedContext
 from molsplit.tables.grid import ROWS_TO_INSPECT, Layout, find_layout, table_from
 from molsplit.tables.table import IsStructure, Table, cell_text
 
 MOST_ROWS, MOST_CHARACTERS = 1_048_575, 32_767
+
+# It warns about styles and extensions that have no bearing on the cells.
+_quiet_openpyxl = SharedContext(
+    lambda: warnings.catch_warnings(action="ignore", category=UserWarning)
+)
 
 
 @dataclass
@@ -30,7 +36,7 @@ class Sheet:
 
 def _open(data: bytes, **options: bool) -> Any:
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions
+        with _quiet_openpyxl:
             return openpyxl.load_workbook(io.BytesIO(data), **options)
     except (BadZipFile, InvalidFileException, KeyError, OSError, SyntaxError, ValueError):
         raise MolsplitError("It is not an xlsx workbook. Save it as .xlsx or .csv.") from None
@@ -38,7 +44,8 @@ def _open(data: bytes, **options: bool) -> Any:
 
 def _rows(sheet: Any, most: int | None = None) -> list[tuple[Any, ...]]:
     sheet.reset_dimensions()  # some programs declare a size of one cell
-    return list(sheet.iter_rows(max_row=most, values_only=True))
+    with _quiet_openpyxl:
+        return list(sheet.iter_rows(max_row=most, values_only=True))
 
 
 def read(data: bytes, kind: str, is_structure: IsStructure) -> Table:

@@ -177,7 +177,8 @@ def _recommend(rows: list[dict[str, Any]]) -> tuple[int, str]:
     meets = np.array([row["meets_size"] for row in rows])
     eligible = meets if meets.any() else ~meets
     stable = eligible & (index >= index[eligible].max() - AS_STABLE)
-    best = int(np.where(stable, leaks, np.inf).argmin())
+    gaps = np.nan_to_num([row["eigengap"] for row in rows])
+    best = int(np.lexsort((-gaps, leaks, ~stable))[0])
     among = (
         "Of the counts that reach the test size"
         if meets.any()
@@ -186,8 +187,8 @@ def _recommend(rows: list[dict[str, Any]]) -> tuple[int, str]:
     if stable.sum() == 1:
         return best, f"{among}, it is the most reproducible (adjusted Rand {index[best]:.2f})."
     return best, (
-        f"{among}, {stable.sum()} are about equally reproducible (adjusted Rand {index[best]:.2f}), "
-        "and it leaks the least of those."
+        f"{among}, {stable.sum()} are about equally reproducible (adjusted Rand "
+        f"{index[best]:.2f}), and none of those leaks less."
     )
 
 

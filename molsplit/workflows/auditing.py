@@ -84,11 +84,8 @@ def audit(
             sides, folds = np.where(dataset.rows < first_test_row, TRAIN, TEST), None
         else:
             dataset = as_dataset(data, data_options, ["scaffold"])
-            table = dataset.table
-            found = (
-                (table, split_column(table)) if column is None else dataset.column(column, "column")
-            )
-            sides, folds = _coded(read_sides(*found)[dataset.rows])
+            column = dataset.table.label(split_column(dataset.table)) if column is None else column
+            sides, folds = _coded(read_sides(*dataset.column(column, "column"))[dataset.rows])
         masks = train_test_masks(sides, folds)
         if not all(train.any() and test.any() for train, test in masks):
             raise MolsplitError(
@@ -108,8 +105,8 @@ def _coded(words: np.ndarray) -> tuple[np.ndarray, int | None]:
     if numbers:
         if {"val", "test"} & set(distinct) or len(numbers) > MOST_FOLDS:
             raise MolsplitError(
-                f"A split column holds names of sides, or up to {MOST_FOLDS} fold numbers. This one "
-                f"has {listed(distinct, 6)}. Check --column."
+                f"A split column holds names of sides, or up to {MOST_FOLDS} fold numbers. This "
+                f"one has {listed(distinct, 6)}. Check --column."
             )
         code_of |= {"train": ALWAYS_TRAIN} | {word: fold for fold, word in enumerate(numbers)}
     elif "val" in distinct and "test" not in distinct:

@@ -1,7 +1,7 @@
 """The `compare` verb."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -27,6 +27,8 @@ from molsplit.workflows.retention import Protocol
 from molsplit.workflows.trials import SetTrials, describe_failure, run_trials
 
 DEFAULT_STRATEGIES = ("random", "kennard-stone", "scaffold", "butina", "spectral", "min-leak")
+
+_Loaded = tuple[Source | Dataset, Any]  # the data, and its target
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,18 @@ class _Study:
             named[f"{strategy.name} {copies + 1}" if copies else strategy.name] = strategy
         return named
 
-    def run(self, data: Any) -> SetTrials:
+    def load(self, data: Any) -> _Loaded:
+        """Done before work is sent away, since a worker may not see the same files."""
         target = self.target
         if _is_benchmark(data):
             data = load_benchmark(data)
             target = data.attrs["targets"] if target is None else target
+        if not isinstance(data, Dataset):
+            data = load_source(data, self.data_options.get("smiles_column"))
+        return data, target
+
+    def run(self, loaded: _Loaded) -> SetTrials:
+        data, target = loaded
         strategies = self.strategies_for(target)
         describe = {"scaffold", *(name for one in strategies.values() for name in one.describes)}
         dataset = as_dataset(data, self.data_options, sorted(describe))
@@ -117,17 +126,11 @@ def compare(
     )  # fmt: skip
     # Mistakes in the settings would fail every set alike, so they are raised now.
     deterministic = [name for name, one in study.strategies_for("any").items() if one.deterministic]
-    results: dict[str, SetTrials | str] = {}
     with workers(jobs, scheduler), recorded_warnings() as warnings:
         if len(sets) == 1:
-            results = {name: study.run(one) for name, one in sets.items()}
+            results: dict[str, Any] = {name: study.run(study.load(s)) for name, s in sets.items()}
         else:
-            outcomes = map_jobs(
-                partial(_guarded, study), list(sets.values()), "Data sets", prefer="processes"
-            )
-            for name, (results[name], messages) in zip(sets, outcomes, strict=True):
-                for message in messages:
-                    warn(f"{name}: {message}")
+            results = _run_each(study, sets)
     settings = {
         "repeats": repeats, "test_size": test_size, "seed": seed, "leak_threshold": leak_threshold,
         "model": model if isinstance(model, str) else type(model).__name__,
@@ -142,10 +145,24 @@ def compare(
     return comparison
 
 
-def _guarded(study: _Study, data: Any) -> tuple[SetTrials | str, list[str]]:
+def _run_each(study: _Study, sets: dict[str, Any]) -> dict[str, Any]:
+    """Each set's trials, or the message of its failure."""
+    outcomes = {name: _guarded(study.load, one) for name, one in sets.items()}
+    loaded = {name: one for name, (one, _) in outcomes.items() if not isinstance(one, str)}
+    work = partial(_guarded, study.run)
+    finished = map_jobs(work, list(loaded.values()), "Data sets", prefer="processes")
+    for name, (result, messages) in zip(loaded, finished, strict=True):
+        outcomes[name] = result, outcomes[name][1] + messages
+    for name, (_, messages) in outcomes.items():
+        for message in messages:
+            warn(f"{name}: {message}")
+    return {name: result for name, (result, _) in outcomes.items()}
+
+
+def _guarded(step: Callable[[Any], Any], data: Any) -> tuple[Any, list[str]]:
     with held_warnings() as messages:
         try:
-            return study.run(data), messages
+            return step(data), messages
         except Exception as error:  # one set's failure must not lose the others
             return describe_failure(error), messages
 
@@ -165,9 +182,9 @@ def _named_sets(data: Any) -> dict[str, Any]:
     if isinstance(data, Mapping) and data:
         return {str(name): one for name, one in data.items()}
     several = isinstance(data, list | tuple) and any(map(_is_a_set, data[:20]))
-    sets = {}
+    sets: dict[str, Any] = {}
     for one in data if several else [data]:
-        path = one.source.path if isinstance(one, Dataset) else one
+        path: Any = one.source.path if isinstance(one, Dataset) else one
         is_path = isinstance(path, str | os.PathLike)
         name = split_name(path)[0] if is_path else getattr(one, "attrs", {}).get("name", "data")
         sets[f"{name} {len(sets) + 1}" if name in sets else name] = one

@@ -174,7 +174,7 @@ def _pictures_of(result: SetTrials, threshold: float) -> Pictures:
         series = {side: places[mask[shown]] for side, mask in sides.items()}
         drawn.append(charts.space(f"Chemical space by side: {name}", series))
     test_sets = {name: each[0].cut.sides == TEST for name, each in trials.items()}
-    drawn += label_charts(result.labels, {"all rows": np.ones(len(data), bool)} | test_sets)
+    drawn += label_charts(result.labels, test_sets | {"all rows": np.ones(len(data), bool)})
     featured = "spectral" if "spectral" in trials else next(iter(trials))
     first = trials[featured][0]
     galleries = [] if first.cut.clusters is None else representatives(data, first.cut.clusters)

@@ -29,7 +29,7 @@ Fit = Callable[[Points, int], list[Clustering]]
 
 @dataclass(frozen=True)
 class Scheme:
-    """With "holdout", runs are compared on units that both left out; with "subsample", both fitted."""
+    """Runs are compared on the units that both left out (holdout) or both fitted (subsample)."""
 
     name: str = "holdout"
     runs: int = 20

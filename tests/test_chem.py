@@ -1,0 +1,137 @@
+import numpy as np
+import pandas as pd
+import pytest
+from chembl_structure_pipeline import get_parent_mol
+from rdkit import Chem
+from rdkit.Chem import MACCSkeys
+from rdkit.Chem import rdFingerprintGenerator as generators
+from rdkit.Chem.Scaffolds import MurckoScaffold
+
+import molsplit
+from molsplit.chem.identity import compound_keys
+from tests import plain
+
+PYRANTEL, OXANTEL = "CN1CCCN=C1/C=C/c1cccs1", "CN1CCCN=C1/C=C/c1cccc(O)c1"
+PAMOIC = "OC(=O)c1cc2ccccc2c(Cc2c(O)c(C(=O)O)cc3ccccc23)c1O"
+IBUPROFEN, PARACETAMOL = "CC(C)Cc1ccc(cc1)C(C)C(=O)O", "CC(=O)Nc1ccc(O)cc1"
+SAME = [
+    ("c1ccccc1", "C1=CC=CC=C1"),
+    ("CCN", "CCN.Cl"),
+    (IBUPROFEN, "CC(C)Cc1ccc(cc1)C(C)C(=O)[O-].[Na+]"),
+    (IBUPROFEN, "CC(C)Cc1ccc(cc1)C(C)C(=O)O[Na]"),
+    (PYRANTEL, f"{PYRANTEL}.{PAMOIC}"),
+    ("Oc1ccccn1", "O=c1cccc[nH]1"),
+    ("CCO", "[CH3:1]CO"),
+    ("C[C@H](N)C(=O)O", "C[C@@H](N)C(=O)O"),
+    ("NCC(=O)O", "[NH3+]CC(=O)[O-]"),
+    ("CCCO", "[2H]C([2H])(O)C[13CH3]"),
+    ("OC(=O)c1ccccc1", "[Na+].[O-]C(=O)c1ccccc1"),
+    ("CCS(=O)CCC", "CC[S+]([O-])CCC"),
+    ("CN(=O)=O", "C[N+](=O)[O-]"),
+    ("CC(C)=N", "[H]/N=C(C)/C"),
+    ("*CCF", "FCC[*:1]"),
+    ("CCCC[N+](C)(C)C.[Br-]", "CCCC[N+](C)(C)C.[Cl-]"),
+    ("N[Pt](N)(Cl)Cl", "Cl[Pt](Cl)(N)N"),
+]
+DIFFERENT = [
+    (f"{PYRANTEL}.{PAMOIC}", f"{OXANTEL}.{PAMOIC}"),
+    ("N.N.Cl[Pt]Cl", "N.Cl"),
+    (f"{IBUPROFEN}.{PARACETAMOL}", IBUPROFEN),
+    ("c1ccccc1", "C1CCCCC1"),
+]
+
+
+@pytest.mark.parametrize("standardize", [True, False])
+@pytest.mark.parametrize("pair", SAME + DIFFERENT)
+def test_compounds(pair, standardize):
+    counts = molsplit.Dataset(pair, standardize=standardize).counts()
+    assert counts["n_compounds"] == (1 if pair in SAME else 2)
+
+
+def test_one_point_can_be_two_compounds():
+    counts = molsplit.Dataset(["C1CCCCC1", "C1CCCCCC1"]).counts()
+    assert (counts["n_points"], counts["n_compounds"]) == (1, 2)
+
+
+@pytest.mark.parametrize("name", ["bench/tox21.csv", "wild/chembl_drugs_noheader.smi"])
+def test_the_skeleton_shortcut_finds_every_compound_that_inchikeys_do(real, name):
+    data = molsplit.Dataset(real / name)
+    assert plain.same_partition(compound_keys(list(data.structures)), data.compound_of)
+
+
+def test_parents_have_the_fingerprints_of_chembl_parents(real):
+    smiles = pd.read_csv(real / "bench/BBBP.csv").smiles
+    salts = [s for s in smiles if "." in s and Chem.MolFromSmiles(s)]
+    parents = [Chem.MolToSmiles(get_parent_mol(Chem.MolFromSmiles(s))[0]) for s in salts]
+    assert len(salts) > 90
+    np.testing.assert_array_equal(molsplit.fingerprints(salts), plain.rdkit_bits(parents))
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("ecfp4", generators.GetMorganGenerator(radius=2, fpSize=1000).GetFingerprint),
+        ("ecfp6", generators.GetMorganGenerator(radius=3, fpSize=1000).GetFingerprint),
+        (
+            "fcfp",
+            generators.GetMorganGenerator(
+                2, fpSize=1000, atomInvariantsGenerator=generators.GetMorganFeatureAtomInvGen()
+            ).GetFingerprint,
+        ),
+        ("maccs", MACCSkeys.GenMACCSKeys),
+        ("rdkit", generators.GetRDKitFPGenerator(fpSize=1000).GetFingerprint),
+        ("atom-pair", generators.GetAtomPairGenerator(fpSize=1000).GetFingerprint),
+        ("torsion", generators.GetTopologicalTorsionGenerator(fpSize=1000).GetFingerprint),
+    ],
+)
+def test_fingerprints_equal_rdkit(small, name, expected):
+    smiles = [*small.smiles[:40], *(one for pair in SAME for one in pair)]
+    found = molsplit.fingerprints(smiles, fingerprint=name, bits=1000, standardize=False)
+    np.testing.assert_array_equal(found, [list(expected(Chem.MolFromSmiles(s))) for s in smiles])
+
+
+def test_scaffolds_equal_rdkit(dopamine):
+    data = molsplit.Dataset(dopamine.structures[::3], standardize=False)
+    cores = [MurckoScaffold.GetScaffoldForMol(Chem.MolFromSmiles(s)) for s in data.structures]
+    generic = map(MurckoScaffold.MakeScaffoldGeneric, cores)
+    for name, mols in [("scaffold", cores), ("generic-scaffold", generic)]:
+        assert list(data.described(name)) == [Chem.MolToSmiles(m, False) for m in mols]
+
+
+def test_stereo_does_not_divide_a_scaffold():
+    forms = [f"{end}c1ccccc1{bond}c1ccccc1" for end, bond in
+             [("C", "/C=C/"), ("F", "/C=C\\"), ("O", "C=C")]]  # fmt: skip
+    assert len(set(molsplit.Dataset(forms).described("scaffold"))) == 1
+
+
+def test_each_unusable_row_has_its_own_reason_and_keeps_its_place(capfd):
+    rows = ["CCO", "C1CC", "c1ccccc1", "N(C)(C)(C)(C)C", "", "nan", "CCO CCN", "NO", "CC |$a;$|"]
+    with pytest.warns(molsplit.MolsplitWarning, match="5 of 9 rows"):
+        result = molsplit.split(rows, "random")
+    assert result.excluded.tolist() == [1, 3, 4, 5, 6]
+    assert len(set(result.notes.values())) == 5
+    assert result.to_frame().smiles.tolist() == rows
+    assert "Parse Error" not in capfd.readouterr().err
+    with pytest.raises(molsplit.MolsplitError, match=r"row 2 .*'C1CC'"):
+        molsplit.split(rows, strict=True)
+
+
+def test_oversized_structures_are_excluded_and_a_protein_sized_peptide_is_not():
+    peptide = Chem.MolToSmiles(Chem.MolFromSequence("ACDEFGHIKLMNPQRSTVWY" * 4))
+    rows = ["C" * 2001, "C(" * 9000 + "C" + ")" * 9000, "C" * 10**6, peptide, "CCO"]
+    reasons = molsplit.Dataset(rows).reasons
+    assert list(reasons) == [0, 1, 2]
+    assert all(reason.startswith("too large") for reason in reasons.values())
+
+
+def test_rdkit_molecules_give_the_split_of_their_smiles(small):
+    mols = [Chem.AddHs(Chem.MolFromSmiles(one)) for one in small.smiles]
+    result = molsplit.split([*mols, None])
+    assert result.test.tolist() == molsplit.split(small.smiles).test.tolist()
+    assert result.excluded.tolist() == [len(mols)]
+
+
+def test_a_cluster_with_too_many_paths_is_excluded_and_ferrocene_is_not():
+    ferrocene = "C12C3C4C5C1[Fe]23451234C5C1C2C3C45"
+    data = molsplit.Dataset([ferrocene, "[W]" + "(C)" * 80], fingerprint="rdkit")
+    assert data.reasons == {1: "too large: too many paths for this fingerprint"}
