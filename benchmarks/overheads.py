@@ -1,0 +1,116 @@
+"""What a feature costs beyond the work that it cannot avoid."""
+
+import io
+import os
+import tempfile
+import time
+
+import pandas as pd
+from harness import MOLSPLIT, ROOT, WORK, publish, split, timed, warm_up
+from inputs import real, table
+
+import molsplit
+from molsplit.inputs.source import load_source
+from molsplit.workflows import trials
+
+
+def ratio(work, ours, yardstick, theirs):
+    return [work, ours, f"{yardstick}: {theirs}", f"{ours.seconds / theirs.seconds:.2f}×"]
+
+
+def reading_and_writing():
+    path = table("zinc", labelled=True)
+    started = time.perf_counter()
+    source = load_source(path)
+    read = time.perf_counter() - started
+    result = molsplit.split(source, "random")
+    result.summary()
+    finished = time.perf_counter()
+    result.writers("out.csv", None, None)[0][1](io.BytesIO())
+    files, whole = read + time.perf_counter() - finished, time.perf_counter() - started
+    return [
+        "reading and writing 249,455 rows",
+        f"{files:.1f} s",
+        f"the whole random split: {whole:.1f} s",
+        f"{files / whole:.2f}×",
+    ]
+
+
+def model_fits(path):
+    """The wall time from the first fit's start to the last one's end."""
+    moments, evaluate = [], trials.evaluate
+
+    def clocked(*arguments):
+        moments.append(time.perf_counter())
+        result = evaluate(*arguments)
+        moments.append(time.perf_counter())
+        return result
+
+    import sklearn.ensemble  # noqa: F401  (so that its import is not counted as fitting)
+
+    trials.evaluate = clocked
+    molsplit.compare(path, target="exp", runs=0)
+    return max(moments) - min(moments)
+
+
+def first_run():
+    with tempfile.TemporaryDirectory() as empty:
+        os.environ["NUMBA_CACHE_DIR"] = empty
+        cold, warm = (split(ROOT / "data/CHEMBL234_Ki.csv") for _ in range(2))
+        del os.environ["NUMBA_CACHE_DIR"]
+    return [
+        "first spectral split, compiling",
+        cold,
+        f"the second: {warm}",
+        f"+{cold.seconds - warm.seconds:.1f} s",
+    ]
+
+
+if __name__ == "__main__":
+    warm_up()
+    lipophilicity, hiv, bace = map(real, ("Lipophilicity.csv", "HIV.csv", "bace.csv.gz"))
+    pd.read_csv(bace)[["mol"]].to_csv(WORK / "narrow.csv.gz", index=False)
+    wide, narrow = (
+        split(path, output="out.csv.gz", repeats=5) for path in (bace, WORK / "narrow.csv.gz")
+    )
+    report = timed(
+        MOLSPLIT, "compare", lipophilicity, "--target", "exp", "--report", "r.html", "--force"
+    )
+    fits, spectral = model_fits(lipophilicity), split(hiv)
+    rows = [
+        ["`molsplit --help`", f"{timed(MOLSPLIT, '--help', repeats=5).seconds:.2f} s", "", ""],
+        first_run(),
+        reading_and_writing(),
+        [
+            "BACE with its 595 columns",
+            wide,
+            f"structures alone: {narrow}",
+            f"+{wide.seconds - narrow.seconds:.2f} s",
+        ],
+        ratio(
+            "`compare` on Lipophilicity",
+            timed(MOLSPLIT, "compare", lipophilicity, repeats=3),
+            "one spectral split",
+            split(lipophilicity, repeats=3),
+        ),
+        [
+            "the same with a target and a report",
+            report,
+            f"its model fits: {fits:.1f} s",
+            f"{report.seconds / fits:.2f}×",
+        ],
+        ratio(
+            "five spectral folds on HIV", split(hiv, "--folds", 5), "one spectral split", spectral
+        ),
+        *(
+            ratio(f"{s} on HIV", split(hiv, "-s", s), "one spectral split", spectral)
+            for s in ("min-leak", "gap")
+        ),
+        [
+            "`audit` on HIV, with a target",
+            timed(MOLSPLIT, "audit", "out.csv", "--target", "HIV_active"),
+            "",
+            "",
+        ],
+    ]
+    publish("performance.md", "overheads", ["Work", "Cost", "Yardstick", "Against it"], rows)
