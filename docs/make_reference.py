@@ -1,0 +1,96 @@
+"""Writes commands.md and api.md from the code, so that they cannot drift from it."""
+
+import inspect
+from pathlib import Path
+
+import typer
+
+import molsplit
+from molsplit.cli.app import app
+from molsplit.cli.options import SHARED
+
+COMMANDS_INTRO = """# Commands
+
+Results go to stdout; progress, warnings and errors go to stderr. `--json` prints one JSON object,
+the same as `summary()` in Python.
+
+| Exit code | Meaning |
+| --- | --- |
+| 1 | A mistake in the input or the settings. Nothing was written. |
+| 2 | An unknown option or a missing argument. |
+| 3 | `audit`: the leak share is above `--max-leak`. |
+| 4 | `compare`: some sets or strategies failed. The rest were written. |
+| 130 | Interrupted. |
+"""
+API_INTRO = """# Python API
+
+Keywords take the names of the [command options](commands.md), except that the scikit-learn classes
+use scikit-learn's. Every result prints, renders in a notebook, and has `summary()`, `to_frame()`,
+`plot()` and `report(path)`.
+"""
+
+
+def option_table(parameters):
+    rows = ["| Option | Default | Meaning |", "| --- | --- | --- |"]
+    for one in parameters:
+        default = one.show_default if isinstance(one.show_default, str) else one.default or ""
+        is_option = one.param_type_name == "option"
+        names = " ".join([*one.opts, *one.secondary_opts]) if is_option else one.metavar
+        rows.append(f"| `{names}` | {default} | {one.help} |")
+    return "\n".join(rows) + "\n"
+
+
+def commands():
+    parts, panels = [COMMANDS_INTRO], {}
+    for name, command in typer.main.get_command(app).commands.items():
+        own = [one for one in command.params if one.rich_help_panel is None]
+        shared = [
+            panel for panel in SHARED if any(p.rich_help_panel == panel for p in command.params)
+        ]
+        for panel in shared:
+            panels[panel] = [one for one in command.params if one.rich_help_panel == panel]
+        parts += [f"## molsplit {name}\n", f"{command.help}\n", option_table(own)]
+        links = (f"[{panel}](#{panel.lower().replace(' ', '-')})" for panel in shared)
+        parts += [f"Also: {', '.join(links)}.\n"] * bool(shared)
+    parts += [f"## {panel}\n\n{option_table(options)}" for panel, options in panels.items()]
+    return "\n".join(parts)
+
+
+def call_form(name, function):
+    signature = inspect.signature(function)
+    kept = [
+        p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
+    ]
+    return f"{name}{signature.replace(parameters=kept, return_annotation=signature.empty)}"
+
+
+def entry(name):
+    thing = getattr(molsplit, name)
+    is_made_for_you = hasattr(thing, "summary") or name.startswith("Molsplit")
+    lines = [f"## {name}\n"] + ([] if is_made_for_you else [f"`{call_form(name, thing)}`\n"])
+    lines.append(f"```text\n{inspect.getdoc(thing)}\n```\n")
+    for member in (
+        "folds",
+        "similarity",
+        "clusters",
+        "notes",
+        "to_frame",
+        "write",
+        "save",
+        "assign",
+    ):
+        found = getattr(thing, member, None) if hasattr(thing, "summary") else None
+        if found is not None and inspect.getdoc(found):
+            form = call_form(member, found) if callable(found) else member
+            lines.append(f"- `{form}`: {inspect.getdoc(found).splitlines()[0]}")
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def pages():
+    names = sorted(molsplit.__all__, key=lambda name: (name[0].isupper(), name.lower()))
+    return {"commands.md": commands(), "api.md": "\n".join([API_INTRO, *map(entry, names)])}
+
+
+if __name__ == "__main__":
+    for page, text in pages().items():
+        (Path(__file__).parent / page).write_text(text, "utf-8")
