@@ -18,26 +18,22 @@ F: Any = np.float32
 
 
 @kernel(inner=True)
-def _similarity(metric: int, shared: float, size: float, other: float) -> float:
-    """One correctly rounded division, so 7/10 equals 0.7. Keeps the precision of its arguments."""
+def _whole(metric: int, shared: float, size: float, other: float) -> float:
+    """What the shared bits are divided by; never 0. Keeps the precision of its arguments."""
     if metric == TANIMOTO:
         whole = size + other - shared
     elif metric == DICE:
         whole = (size + other) * F(0.5)
     else:
         whole = math.sqrt(size * other)
-    return shared / (whole if whole > F(0.5) else F(0.5))
+    return whole if whole > F(0.5) else F(0.5)
 
 
 @kernel(inner=True)
 def _exact(tile: Tile, metric: int, size: int, lane: int) -> float:
-    shared, other = np.float64(tile.shared[lane]), np.float64(tile.sizes[lane])
-    return _similarity(metric, shared, np.float64(size), other)
-
-
-@kernel(inner=True)
-def _rough(tile: Tile, metric: int, size: int, lane: int) -> float:
-    return _similarity(metric, F(tile.shared[lane]), F(size), tile.sizes[lane])
+    """One correctly rounded division, so 7/10 equals 0.7."""
+    shared = np.float64(tile.shared[lane])
+    return shared / _whole(metric, shared, np.float64(size), np.float64(tile.sizes[lane]))
 
 
 @kernel(inner=True)
@@ -46,7 +42,9 @@ def _any_reaches(tile: Tile, metric: int, size: int, floor: float) -> bool:
     lowered = F(floor - 1e-6)
     hits = np.int32(0)
     for lane in range(TILE):
-        hits = np.int32(hits + np.int32(_rough(tile, metric, size, lane) >= lowered))
+        shared = F(tile.shared[lane])
+        reaches = shared >= lowered * _whole(metric, shared, F(size), tile.sizes[lane])
+        hits = np.int32(hits + np.int32(reaches))
     return bool(hits > 0)
 
 
@@ -133,7 +131,8 @@ def _fill_affinities(
     tile: Tile, metric: int, size: int, decay: float, out: np.ndarray, slot: int
 ) -> None:
     for lane in range(TILE):
-        out[slot, lane] = _rough(tile, metric, size, lane)
+        shared = F(tile.shared[lane])
+        out[slot, lane] = shared / _whole(metric, shared, F(size), tile.sizes[lane])
     if decay:
         for lane in range(TILE):
             distance = F(1) - out[slot, lane]

@@ -1,7 +1,7 @@
 """Counting the bits that one fingerprint shares with a tile of others.
 
-A sparse tile is a table with a byte for each bit of each fingerprint. A query's counts are the
-sum of the rows at its own set bits. A dense tile holds 64-bit words and is counted by popcount.
+A tile has a table with half a byte for each bit of each fingerprint. A query's counts are the sum
+of the rows at its own set bits. Dense fingerprints are counted by popcount over 64-bit words.
 """
 
 from typing import Any, NamedTuple
@@ -14,8 +14,9 @@ from numba.extending import intrinsic
 
 from molsplit.runtime.compiled import kernel
 
-TILE = 256  # the table of a 2,048-bit tile is 512 kB, which stays in the L2 cache
-MOST_IN_A_BYTE = 255
+TILE = 256  # the table of a 2,048-bit tile is 256 kB, which stays in the L2 cache
+HALF = TILE // 2  # lanes below this are in a row's low nibbles, and the rest in its high ones
+MOST_IN_A_NIBBLE, MOST_IN_A_BYTE = 15, 255
 CACHE_LINE = 64
 
 
@@ -29,7 +30,7 @@ class Bits(NamedTuple):
 
 
 class Tile(NamedTuple):
-    """One thread's scratch space. Either `table` or `words` is empty."""
+    """One thread's scratch space. `table` is empty for dense fingerprints."""
 
     table: np.ndarray
     words: np.ndarray
@@ -47,8 +48,8 @@ def aligned_zeros(shape: tuple[int, ...], dtype: type) -> np.ndarray:
 
 def new_tile(n_words: int, dense: bool) -> Tile:
     return Tile(
-        table=aligned_zeros((0 if dense else 64 * n_words, TILE), np.uint8),
-        words=aligned_zeros((n_words if dense else 0, TILE), np.uint64),
+        table=aligned_zeros((0 if dense else 64 * n_words, HALF), np.uint8),
+        words=aligned_zeros((n_words, TILE), np.uint64),
         sizes=aligned_zeros((TILE,), np.float32),
         shared=aligned_zeros((TILE,), np.int32),
     )
@@ -60,26 +61,38 @@ def _popcount(context: Any, word: Any) -> Any:
 
 
 @intrinsic
-def _add_rows(context: Any, table: Any, positions: Any, start: Any, stop: Any, out: Any) -> Any:
-    """out += table[positions[start:stop]].sum(axis=0), for at most 255 rows.
+def _sum_rows(context: Any, table: Any, positions: Any, start: Any, stop: Any, out: Any) -> Any:
+    """out = each lane's sum over table[positions[start:stop]], for at most 255 rows.
 
-    Written as one vector so that the sum stays in registers, which loops do not achieve.
+    Written as whole vectors so that the sums stay in registers, which loops do not achieve.
     """
 
     def generate(target: Any, builder: Any, signature: Any, args: Any) -> None:
         rows, indices, result = (
             target.make_array(signature.args[i])(target, builder, args[i]).data for i in (0, 1, 4)
         )
-        narrow, wide = (ir.VectorType(ir.IntType(width), TILE) for width in (8, 32))
+        narrow, wide = (ir.VectorType(ir.IntType(width), HALF) for width in (8, 32))
+        zero, four, fifteen = (ir.Constant(narrow, [value] * HALF) for value in (0, 4, 15))
         rows = builder.bitcast(rows, narrow.as_pointer())
-        total = cgutils.alloca_once_value(builder, ir.Constant(narrow, None))
-        with cgutils.for_range(builder, args[3], start=args[2]) as loop:
-            row = builder.zext(builder.load(builder.gep(indices, [loop.index])), ir.IntType(64))
-            addend = builder.load(builder.gep(rows, [row]), align=1)
+        nibbles, low, high = (cgutils.alloca_once_value(builder, zero) for _ in range(3))
+
+        def add(total: Any, addend: Any) -> None:
             builder.store(builder.add(builder.load(total), addend), total)
+
+        step = args[2].type(MOST_IN_A_NIBBLE)
+        with cgutils.for_range_slice(builder, args[2], args[3], step) as (first, _):
+            last = builder.add(first, step)
+            last = builder.select(builder.icmp_signed("<", last, args[3]), last, args[3])
+            builder.store(zero, nibbles)
+            with cgutils.for_range(builder, last, start=first) as loop:
+                row = builder.zext(builder.load(builder.gep(indices, [loop.index])), step.type)
+                add(nibbles, builder.load(builder.gep(rows, [row]), align=1))
+            add(low, builder.and_(builder.load(nibbles), fifteen))
+            add(high, builder.lshr(builder.load(nibbles), four))
         result = builder.bitcast(result, wide.as_pointer())
-        widened = builder.zext(builder.load(total), wide)
-        builder.store(builder.add(builder.load(result, align=4), widened), result, align=4)
+        for half, total in enumerate((low, high)):
+            widened = builder.zext(builder.load(total), wide)
+            builder.store(widened, builder.gep(result, [step.type(half)]), align=4)
 
     return types.void(table, positions, types.int64, types.int64, out), generate
 
@@ -102,8 +115,8 @@ def load_tile(tile: Tile, bits: Bits, start: int) -> int:
     """Fill the tile with the fingerprints from `start` on, and return how many it took."""
     width = min(TILE, len(bits.rows) - start)
     for position in range(len(tile.table)):
-        for lane in range(TILE):
-            tile.table[position, lane] = 0
+        for byte in range(HALF):
+            tile.table[position, byte] = 0
     for lane in range(width):
         row = bits.rows[start + lane]
         tile.sizes[lane] = bits.offsets[row + 1] - bits.offsets[row]
@@ -111,7 +124,7 @@ def load_tile(tile: Tile, bits: Bits, start: int) -> int:
             tile.words[column, lane] = bits.words[row, column]
         if len(tile.table):
             for entry in range(bits.offsets[row], bits.offsets[row + 1]):
-                tile.table[bits.positions[entry], lane] = 1
+                tile.table[bits.positions[entry], lane % HALF] |= 1 if lane < HALF else 16
     return width
 
 
@@ -120,14 +133,11 @@ def count_shared(tile: Tile, bits: Bits, query: int) -> int:
     """Put the query's intersections in `tile.shared`, and return its own number of bits."""
     row = bits.rows[query]
     first, last = bits.offsets[row], bits.offsets[row + 1]
+    if len(tile.table) and last - first <= MOST_IN_A_BYTE:
+        _sum_rows(tile.table, bits.positions, first, last, tile.shared)
+        return last - first
     for lane in range(TILE):
         tile.shared[lane] = 0
-    if len(tile.table):
-        start = first
-        while start < last:
-            stop = min(start + MOST_IN_A_BYTE, last)
-            _add_rows(tile.table, bits.positions, start, stop, tile.shared)
-            start = stop
     for column in range(len(tile.words)):
         word = bits.words[row, column]
         for lane in range(TILE):
