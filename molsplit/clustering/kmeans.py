@@ -128,13 +128,15 @@ def _lloyd(
         for i in range(len(labels)):
             if bounds[0, i] < bounds[1, i]:
                 continue
+            if labels[i] >= 0:
+                bounds[0, i] = math.sqrt(abs(_square(rows, i, centres, scratch, labels[i])))
+                if bounds[0, i] < bounds[1, i]:
+                    continue
             best, first, second = 0, math.inf, math.inf
             for c in range(k):
-                square = rows.lengths[i] + scratch[0, c] - 2 * _dot(rows, i, centres, c)
-                if square < first:
-                    best, first, second = c, square, first
-                elif square < second:
-                    second = square
+                square = _square(rows, i, centres, scratch, c)
+                best = c if square < first else best
+                first, second = min(first, square), min(second, max(first, square))
             bounds[0, i], bounds[1, i] = math.sqrt(abs(first)), math.sqrt(abs(second))
             if best != labels[i]:
                 if labels[i] >= 0:
@@ -159,11 +161,12 @@ def _lloyd(
 
 
 @kernel(inner=True)
-def _dot(rows: Rows, row: int, centres: np.ndarray, centre: int) -> float:
+def _square(rows: Rows, row: int, centres: np.ndarray, scratch: np.ndarray, centre: int) -> float:
+    """The squared distance; the first row of `scratch` has the centres' squared lengths."""
     total = 0.0
     for entry in range(np.uint64(rows.offsets[row]), np.uint64(rows.offsets[row + 1])):
         total += rows.values[entry] * centres[centre, rows.columns[entry]]
-    return total
+    return rows.lengths[row] + scratch[0, centre] - 2 * total
 
 
 @kernel(inner=True)
