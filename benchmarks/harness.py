@@ -19,6 +19,7 @@ ROOT, WORK = HERE.parent, HERE / ".work"
 MOLSPLIT = str(Path(sys.executable).parent / "molsplit")
 # These slow every contestant down, so they are removed for all.
 SLOWING = ("PYTHONDONTWRITEBYTECODE", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+FAILED = "failed"
 PEERS = {
     "plain": ["rdkit", "scikit-learn"],
     "chemsplit": ["chemsplit==0.1.2"],
@@ -70,7 +71,7 @@ def _run(command, limit):
         out.seek(0), err.seek(0)
         failure = None
         if status:
-            failure = f"over {limit} s" if seconds > limit else "failed"
+            failure = f"over {limit} s" if seconds > limit else FAILED
             print(*command, failure, err.read()[-400:], file=sys.stderr)
         return Timing(seconds, peak[0] / 1e6, out.read(), failure)
 

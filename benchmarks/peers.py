@@ -74,9 +74,10 @@ def chemsplit(name, **options):
     def run(smiles):
         import chemsplit
 
-        return next(
-            getattr(chemsplit, name)(test_size=0.2, random_state=0, **options).split(smiles)
-        )[1]
+        splitter = getattr(chemsplit, name)(
+            train_size=0.8, test_size=0.2, random_state=0, **options
+        )
+        return next(splitter.split(smiles))[-1]
 
     return run
 

@@ -2,7 +2,7 @@
 
 import time
 
-from harness import MOLSPLIT, peer, publish, split, timed, warm_up
+from harness import FAILED, MOLSPLIT, peer, publish, split, timed, warm_up
 from inputs import real, table, zinc
 from peers import morgan
 
@@ -23,10 +23,11 @@ CONTESTS = [
 
 
 def row(work, ours, theirs):
-    fastest = min(theirs.values(), key=lambda timing: timing.seconds, default=None)
-    ratio = (
-        f"{'over ' * bool(fastest.failure)}{fastest.seconds / ours.seconds:.1f}×" if fastest else ""
-    )
+    # A peer that crashed has no time to compare with; one that was stopped has a lower bound.
+    ran = [timing for timing in theirs.values() if timing.failure != FAILED]
+    fastest, ratio = min(ran, default=None), ""
+    if fastest and not ours.failure:
+        ratio = f"{'over ' * bool(fastest.failure)}{fastest.seconds / ours.seconds:.1f}×"
     result = [work, ours, "; ".join(f"{name}: {timing}" for name, timing in theirs.items()), ratio]
     print(*result, flush=True)
     return result
