@@ -94,6 +94,14 @@ def test_similarities_equal_rdkit(small, metric):
     np.testing.assert_allclose(1 - found, expected, atol=1e-15)
 
 
+def test_crowded_fingerprints_among_sparse_ones_overflow_no_counter():
+    sizes = np.resize([1, 14, 15, 16, 30, 31, 254, 255, 256, 600], 300)
+    bits = np.arange(2048) < sizes[:, None]
+    points = BitPoints(np.packbits(bits, axis=1, bitorder="little"), 2048)
+    expected = np.minimum.outer(sizes, sizes) / np.maximum.outer(sizes, sizes)
+    assert np.array_equal(points.similarities(points), expected)
+
+
 def test_dense_fingerprints_that_share_300_bits():
     bits = np.zeros((2, 2048), int)
     bits[0, :400] = bits[1, 100:500] = 1

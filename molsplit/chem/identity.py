@@ -17,24 +17,9 @@ from molsplit.runtime.hashing import mix
 
 _ATOM = re.compile(r"\[[^\]]*\]|Cl|Br|[A-Za-z*]")
 _ELEMENT = re.compile(r"[A-Z][a-z]?|se|as|te|si|[a-z*]")
-_NON_METALS = [
-    "B",
-    "C",
-    "N",
-    "O",
-    "F",
-    "Si",
-    "P",
-    "S",
-    "Cl",
-    "Ge",
-    "As",
-    "Se",
-    "Br",
-    "Te",
-    "I",
-    "*",
-]
+_NON_METALS = (
+    "B", "C", "N", "O", "F", "Si", "P", "S", "Cl", "Ge", "As", "Se", "Br", "Te", "I", "*",
+)  # fmt: skip
 HYDROGEN, FIRST_METAL = 0, 100
 
 

@@ -51,7 +51,8 @@ class VectorPoints(Points):
             return np.divide(2 * apart, twice_max, out=np.ones_like(apart), where=twice_max > 0)
         block = cdist(ours, theirs, self.metric, **refs._scales)
         # A row of zeros has no direction; like an empty fingerprint, it resembles nothing.
-        return np.nan_to_num(block, copy=False, nan=1.0)
+        block[np.isnan(block)] = 1
+        return block
 
 
 def _euclidean(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
@@ -61,7 +62,7 @@ def _euclidean(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     block += lengths[:, None]
     block += np.einsum("ij,ij->i", theirs, theirs)
     # Cancellation ruins very short distances, so those are done directly.
-    first, second = np.nonzero(block < 1e-8 * lengths[:, None])
+    first, second = np.divmod(np.flatnonzero(block < 1e-8 * lengths[:, None]), len(theirs) or 1)
     block[first, second] = ((ours[first] - theirs[second]) ** 2).sum(axis=1)
     return np.sqrt(block, out=block)
 

@@ -15,7 +15,6 @@ from molsplit.inputs.encoding import (
     distinct_texts,
     encode_matrix,
     encode_structures,
-    object_array,
 )
 from molsplit.inputs.labels import Labels, read_labels
 from molsplit.inputs.source import Source, load_source
@@ -70,7 +69,7 @@ class Dataset:
         self.group_by = None if groups is None else groups[0].names[groups[1]]
         with workers(jobs):
             if self.source.matrix is None:
-                self._structures = object_array(self.source.structures())
+                self._structures = np.array(self.source.structures(), object)
                 encoded = encode_structures(self._structures.tolist(), form, describe)
             else:
                 encoded = encode_matrix(self.source.matrix, form)
@@ -142,7 +141,7 @@ class Dataset:
         if name not in self._described:
             texts, text_of = distinct_texts(self.structures.tolist())
             values = describe_all(texts, name, self.representation.standardize)
-            self._described[name] = object_array(values)[text_of]
+            self._described[name] = np.array(values, object)[text_of]
         return self._described[name]
 
     def column(self, wanted: Any, role: str) -> tuple[Table, int]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -149,7 +148,3 @@ def _encode_distances(matrix: np.ndarray) -> Encoded:
     distinct, point_of = np.unique(first_copy, return_inverse=True)
     keys = mix(first_copy.astype(np.uint64))
     return Encoded(rows, GivenPoints(matrix)[distinct], point_of, keys, {}, "precomputed")
-
-
-def object_array(values: Sequence[Any]) -> np.ndarray:
-    return np.fromiter(values, object, len(values))

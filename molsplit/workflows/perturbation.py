@@ -79,10 +79,8 @@ def _run(data: Dataset, fit: Fit, scheme: Scheme, seed: int, number: int) -> lis
     for clustering in fit(points, seed + 1 + number):
         assigned = clustering.rule.predict(held_points)
         by_member = np.empty(len(data), np.int64)
-        by_member[fitted], by_member[~fitted] = (
-            clustering.labels[fitted_place],
-            assigned.labels[held_place],
-        )
+        by_member[fitted] = clustering.labels[fitted_place]
+        by_member[~fitted] = assigned.labels[held_place]
         labels = majority(data.unit_of, by_member)
         sizes = np.bincount(clustering.labels)
         held_counts = np.bincount(labels[~fitted_units], minlength=len(sizes))
@@ -113,10 +111,8 @@ class RunPairs:
 
     def __init__(self, runs: list[Run]) -> None:
         self.pairs: dict[tuple[int, int], Agreement] = {}
-        kept, self.times_compared = (
-            np.zeros(len(runs[0].labels)),
-            np.zeros(len(runs[0].labels), int),
-        )
+        kept = np.zeros(len(runs[0].labels))
+        self.times_compared = np.zeros(len(kept), int)
         for a, b in combinations(range(len(runs)), 2):
             shared, overlap = overlap_on_shared(runs[a].labels, runs[b].labels)
             self.pairs[a, b] = overlap.agreement()

@@ -106,10 +106,8 @@ class Split(Annotated):
             summary["lone_share"] = cut.lone[self._tested].mean()
         if not self.n_folds:
             kept = (cut.sides != EXCLUDED).sum()
-            summary["test_share"], summary["val_share"] = (
-                len(self.test) / kept,
-                len(self.val) / kept,
-            )
+            summary["test_share"] = len(self.test) / kept
+            summary["val_share"] = len(self.val) / kept
             summary["shifts"] = self._shifts()
         return plain(summary | {"warnings": self.warnings})
 

@@ -23,6 +23,11 @@ from molsplit.workflows.perturbation import RunPairs, Scheme, fit_each, perturb
 from molsplit.workflows.retention import Protocol, retention
 
 RETENTION_TRIALS = 3
+SPLIT_MEASURES = (
+    "n_train", "n_test", "leak_share", "shared_compounds", "shared_scaffolds", "mmd",
+    "scaled_leakage",
+)  # fmt: skip
+LABEL_MEASURES = ("wasserstein", "fisher_minus_log10_p", "ave_bias")
 
 
 @dataclass
@@ -116,26 +121,16 @@ def _try_strategy(
 
 def _flat(measured: Measured, cut: Cut) -> dict[str, Any]:
     found = measured.values
-    names = (
-        "n_train",
-        "n_test",
-        "leak_share",
-        "shared_compounds",
-        "shared_scaffolds",
-        "mmd",
-        "scaled_leakage",
-    )
     values = {
         "test_share": found["n_test"] / (cut.sides != EXCLUDED).sum(),
         "n_excluded": (cut.sides == EXCLUDED).sum(),
         "nn_median": found["nn_similarity"]["median"],
         "nn_mean": found["nn_similarity"]["mean"],
-        **{name: found[name] for name in names},
+        **{name: found[name] for name in SPLIT_MEASURES},
     }
     for target, shift in found["label_shift"].items():
         suffix = f"[{target}]" if len(found["label_shift"]) > 1 else ""
-        names = ("wasserstein", "fisher_minus_log10_p", "ave_bias")  # type: ignore[assignment]
-        values |= {name + suffix: shift[name] for name in names if name in shift}
+        values |= {name + suffix: shift[name] for name in LABEL_MEASURES if name in shift}
     return {name: np.nan if value is None else float(value) for name, value in values.items()}
 
 
