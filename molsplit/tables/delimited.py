@@ -148,12 +148,12 @@ def write(table: Table, out: BinaryIO, kind: str) -> None:
                 columns[i] = [cell.replace(SPACE, "_") or _PLACEHOLDER for cell in columns[i]]
     encoding = "utf-8-sig" if dialect.byte_order_mark else "utf-8"
     stream = io.TextIOWrapper(out, encoding=encoding, newline="")  # type: ignore[type-var]
+    # Before Python 3.13, a lone CR is quoted only if it is part of the line end.
+    has_return = any("\r" in "".join(column) for column in columns)
+    newline = "\r\n" if has_return else dialect.newline
     for part in (dialect.titles, header, descriptions, zip(*columns, strict=True)):
         if separator == SPACE:
             stream.writelines(SPACE.join(row) + dialect.newline for row in part)
         else:
-            # Before Python 3.13, a lone CR is quoted only if it is part of the line end.
-            has_return = any("\r" in "".join(column) for column in columns)
-            newline = "\r\n" if has_return else dialect.newline
             csv.writer(stream, delimiter=separator, lineterminator=newline).writerows(part)
     stream.detach()

@@ -18,6 +18,7 @@ KINDS = {
     ".smi": "smi", ".smiles": "smi", ".cxsmiles": "smi", ".ism": "smi", ".txt": "smi",
     ".sdf": "sdf", ".sd": "sdf", ".xlsx": "xlsx", ".parquet": "parquet", ".pq": "parquet",
 }  # fmt: skip
+GZIP_LEVEL = 4  # twice as fast as the usual 6, for 5% more bytes
 _MODULES = {"sdf": "sdf", "xlsx": "workbook", "parquet": "parquet"}
 
 
@@ -69,5 +70,7 @@ def read_table(path: str | Path, is_structure: IsStructure) -> tuple[Table, str]
 
 def write_table(table: Table, out: BinaryIO, path: str | Path, kind: str) -> None:
     zipped = str(path).lower().endswith(".gz")
-    with gzip.GzipFile("", "wb", 6, out, mtime=0) if zipped else nullcontext(out) as stream:
+    with (
+        gzip.GzipFile("", "wb", GZIP_LEVEL, out, mtime=0) if zipped else nullcontext(out) as stream
+    ):
         _format(kind).write(table, stream, kind)
