@@ -66,6 +66,14 @@ def test_kernel_times(case, width):
     np.testing.assert_allclose(points.kernel_times(vectors, sigma), w @ vectors, 1e-5, 1e-9)
 
 
+def test_affinities_stay_accurate_far_from_the_centre():
+    matrix = np.random.default_rng(0).normal(size=(60, 40))
+    matrix[40:] += 1e3
+    points = VectorPoints(matrix, "euclidean")
+    expected = np.exp(-cdist(matrix, matrix, "sqeuclidean") / 50)
+    np.testing.assert_allclose(points.affinities(points, 5.0), expected, rtol=1e-6)
+
+
 @pytest.mark.parametrize("n", [4, 5, 1300])
 def test_median_is_exact(case, n, monkeypatch):
     points, _, distances = case

@@ -187,4 +187,5 @@ class Points(ABC):
         block = self.affinities(refs, sigma)
         if triangle:
             block = np.tril(block, -1)
-        return block @ by_ref, None if by_query is None else block.T @ by_query
+        to_refs = None if by_query is None else block.T @ by_query.astype(block.dtype)
+        return block @ by_ref.astype(block.dtype), to_refs

@@ -15,6 +15,7 @@ VECTOR_METRICS = BOUNDED_METRICS | {
     "euclidean", "sqeuclidean", "seuclidean", "cityblock", "chebyshev", "minkowski", "canberra",
     "mahalanobis", "yule",
 }  # fmt: skip
+FARTHEST_FOR_SINGLE = 4  # in sigmas from the centre; beyond it, cancellation needs double precision
 
 
 class VectorPoints(Points):
@@ -24,6 +25,7 @@ class VectorPoints(Points):
         self.matrix, self.metric = matrix, metric
         self.rows = np.arange(len(matrix))
         self.bounded = metric in BOUNDED_METRICS
+        self._by_product = metric == "euclidean" and matrix.shape[1] > 16
         self._centre = np.median(matrix, axis=0).round() if len(matrix) else 0
         # SciPy would estimate these anew from each block.
         self._scales: dict[str, np.ndarray] = {}
@@ -41,7 +43,7 @@ class VectorPoints(Points):
 
     def distances(self, refs: Self) -> np.ndarray:
         ours, theirs = self.coordinates(), refs.coordinates()
-        if self.metric == "euclidean" and ours.shape[1] > 16:
+        if self._by_product:
             return _euclidean(ours - refs._centre, theirs - refs._centre)
         from scipy.spatial.distance import cdist
 
@@ -53,6 +55,19 @@ class VectorPoints(Points):
         # A row of zeros has no direction; like an empty fingerprint, it resembles nothing.
         block[np.isnan(block)] = 1
         return block
+
+    def affinities(self, refs: Self, sigma: float | None) -> np.ndarray:
+        """In single precision where that is safe, which halves the time."""
+        if sigma is None or not self._by_product:
+            return super().affinities(refs, sigma)
+        scaled = [(points.coordinates() - refs._centre) / sigma for points in (self, refs)]
+        squares = [np.einsum("ij,ij->i", rows, rows) for rows in scaled]
+        if max(each.max(initial=0) for each in squares) > FARTHEST_FOR_SINGLE**2:
+            return super().affinities(refs, sigma)
+        block = scaled[0].astype(np.float32) @ scaled[1].astype(np.float32).T
+        block -= (squares[0] / 2).astype(np.float32)[:, None]
+        block -= (squares[1] / 2).astype(np.float32)
+        return np.exp(block, out=block)
 
 
 def _euclidean(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
