@@ -28,7 +28,7 @@ def butina(points: Points, similarity: float) -> Clustering:
                 np.minimum.at(first_near, members, near)
             taken = first_near < len(new)
             centre_of[others[taken]] = new[first_near[taken]]
-            progress.advance(len(new) + taken.sum())
+            progress.advance(len(new) + int(taken.sum()))
             free = others[~taken]
     label_of = np.empty(len(points), np.int64)
     label_of[centres] = np.arange(len(centres))

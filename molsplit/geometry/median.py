@@ -83,7 +83,7 @@ def _by_bins(points: Points, positive_only: bool) -> float:
         counts = sum(_over_pairs(points, histogram), np.zeros(N_BINS, np.int64))
         if not counts.any():
             return 0.0
-        ranks = _middle(counts.sum()) if ranks is None else ranks
+        ranks = _middle(int(counts.sum())) if ranks is None else ranks
         first, last = np.searchsorted(np.cumsum(counts), ranks, "right").tolist()
         ranks = ranks - counts[:first].sum()
         low, high = low + (first << shift), low + ((last + 1) << shift) - 1

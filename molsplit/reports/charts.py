@@ -50,7 +50,11 @@ def nearest(series: dict[str, np.ndarray], threshold: float) -> Chart:
         for name, values, colour in coloured(series):
             counts, edges = np.histogram(values[~np.isnan(values)], np.arange(26) / 25)
             axes.stairs(
-                counts / max(counts.sum(), 1), edges, label=literal(name), color=colour, lw=1.6
+                counts / max(float(counts.sum()), 1),
+                edges,
+                label=literal(name),
+                color=colour,
+                lw=1.6,
             )
         axes.axvline(threshold, color="grey", ls=":")
         finish(axes, "similarity to the nearest training molecule", "share of rows")
